@@ -1,0 +1,60 @@
+"""Frozen settings. Their docstrings are the commands' help, and a model stores their values."""
+
+from dataclasses import dataclass
+
+from jaxemb.errors import JaxembError, require_at_least
+
+MAX_LEARNING_RATE = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class NgramConfig:
+    """Which character n-grams a word has."""
+
+    min_ngram: int = 3
+    """The shortest n-gram, counting the < and > around a word."""
+    max_ngram: int = 6
+    """The longest n-gram. 0 switches n-grams off."""
+    buckets: int = 2_000_000
+    """N-grams whose hashes are equal modulo this share a row. Empty buckets take no space."""
+
+    def __post_init__(self) -> None:
+        require_at_least(1, min_ngram=self.min_ngram, buckets=self.buckets)
+        if self.max_ngram:
+            require_at_least(self.min_ngram, max_ngram=self.max_ngram)
+        if self.buckets >= 2**31:
+            raise JaxembError(f"buckets must be below 2**31, not {self.buckets}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkipgramConfig(NgramConfig):
+    """Skip-gram with negative sampling. The defaults are fastText's."""
+
+    dim: int = 100
+    """The length of a vector."""
+    window: int = 5
+    """How many words on each side are a word's context."""
+    negatives: int = 5
+    """The weight of negative samples for each word pair."""
+    epochs: int = 5
+    """Passes over the text."""
+    learning_rate: float = 0.05
+    """The first rate. It falls to zero in a straight line."""
+    subsample: float = 1e-4
+    """Words that make up more than about this share of the text are thinned out. 0 keeps all."""
+    replicas: int | None = None
+    """Threads that train side by side. By default, as many as the cores and the corpus can use."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_at_least(
+            1, dim=self.dim, window=self.window, negatives=self.negatives, epochs=self.epochs
+        )
+        require_at_least(0, subsample=self.subsample)
+        if self.replicas is not None:
+            require_at_least(1, replicas=self.replicas)
+        if not 0 < self.learning_rate <= MAX_LEARNING_RATE:
+            raise JaxembError(
+                f"learning_rate must be above 0 and at most {MAX_LEARNING_RATE}, not "
+                f"{self.learning_rate}: higher rates give noisy vectors"
+            )

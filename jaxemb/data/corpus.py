@@ -1,0 +1,180 @@
+"""Encode text, once, into a compact array of word ids."""
+
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from jaxemb.data.ragged import concatenate_ranges, starts_of
+from jaxemb.data.sources import Block, Source, read_blocks
+from jaxemb.data.tokens import LINE_END, Tokenizer
+from jaxemb.data.vocabulary import Vocabulary
+from jaxemb.errors import JaxembError, require_at_least
+
+LINE_END_ID = -1
+MIN_COUNT = 5
+_RARE_ID = -2
+_ENCODING_THREADS = 2  # Tokenizing holds the GIL for half of a block's time.
+
+# Runs far longer than a word, in scripts that put no spaces between words.
+_UNSEGMENTED = r"[\p{Han}\p{Hiragana}]{5}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
+_MAX_UNSEGMENTED_SHARE = 1 / 3
+# A list of single words still has a few lines such as `and/or`, so the limit cannot be zero.
+_MIN_PAIRED_SHARE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Text as word ids."""
+
+    vocabulary: Vocabulary
+    ids: np.ndarray
+    """int32, in reading order, with -1 after each line. Rare words are left out."""
+    total_words: int
+    """Words read, rare ones included."""
+    min_count: int
+
+
+class _Encoded(NamedTuple):
+    """A block, in ids of its own."""
+
+    tokens: pa.Array
+    counts: np.ndarray
+    ids: np.ndarray
+
+
+def encode_corpus(
+    source: Source, *, tokenizer: Tokenizer = Tokenizer(), min_count: int = MIN_COUNT
+) -> Corpus:
+    """Read a source once, and keep the words that occur at least `min_count` times.
+
+    `source` is a path (a file, a folder, or `-`), or an iterable of paths, of texts or of token
+    lists. Ready tokens are normalised but never split.
+    """
+    require_at_least(1, min_count=min_count)
+    blocks = deque(_encode_blocks(source, tokenizer))
+    merged = pa.concat_arrays([_strings([LINE_END]), *(block.tokens for block in blocks)])
+    tokens, token_ids = _distinct(merged)
+    counts = np.bincount(token_ids, np.concatenate([[0], *(block.counts for block in blocks)]))
+    counts = counts.astype(np.int64)
+    counts[0] = 0  # Token 0 is the line end.
+    _require_segmented(tokens, counts)
+
+    frequent = np.flatnonzero(counts >= min_count)
+    frequent = frequent[np.argsort(-counts[frequent], kind="stable")]
+    _require_words(len(frequent), counts.sum(), min_count)
+    word_ids = np.full(len(tokens), _RARE_ID, np.int32)
+    word_ids[0] = LINE_END_ID
+    word_ids[frequent] = np.arange(len(frequent))
+
+    ids = _join_blocks(blocks, word_ids[token_ids[1:]])
+    _require_pairs(ids, counts[frequent].sum())
+    vocabulary = Vocabulary(tuple(tokens.take(frequent).to_pylist()), counts[frequent], tokenizer)
+    pa.default_memory_pool().release_unused()
+    return Corpus(vocabulary, ids, int(counts.sum()), min_count)
+
+
+def _encode_blocks(source: Source, tokenizer: Tokenizer) -> Iterator[_Encoded]:
+    with ThreadPoolExecutor(_ENCODING_THREADS) as pool:
+        pending: deque[Future[_Encoded]] = deque()
+        for block in read_blocks(source):
+            pending.append(pool.submit(_encode_block, block, tokenizer))
+            if len(pending) > _ENCODING_THREADS:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _encode_block(block: Block, tokenizer: Tokenizer) -> _Encoded:
+    """Arrow finds the distinct space-separated pieces, and Python tokenizes only those."""
+    if isinstance(block, str):
+        marked = pc.replace_substring(_strings([block]), "\n", f" {LINE_END} ")
+        pieces, piece_ids = _distinct(pc.ascii_split_whitespace(marked).flatten())
+        spelt, lengths = _tokenize_pieces(pieces, tokenizer)
+    else:
+        pieces, piece_ids = _distinct(_strings(block))
+        normalized = [tokenizer.normalize(piece) for piece in pieces.to_pylist()]
+        spelt = _strings([token for token in normalized if token])
+        lengths = np.array([bool(token) for token in normalized], np.int64)
+    tokens, token_ids = _distinct(spelt)
+    ids = token_ids[concatenate_ranges(starts_of(lengths)[piece_ids], lengths[piece_ids])]
+    return _Encoded(tokens, np.bincount(ids, minlength=len(tokens)).astype(np.int32), ids)
+
+
+def _tokenize_pieces(pieces: pa.Array, tokenizer: Tokenizer) -> tuple[pa.Array, np.ndarray]:
+    """All the pieces' tokens, and how many each piece has, from one call of the tokenizer."""
+    texts = pieces.to_pylist()
+    line_end = pc.index(pieces, LINE_END).as_py()
+    if line_end >= 0:
+        texts[line_end] = ""
+    tokens = _strings(tokenizer.tokenize(f" {LINE_END} ".join([*texts, ""])))
+    is_mark = pc.equal(tokens, LINE_END).to_numpy(zero_copy_only=False, writable=True)
+    marks = np.flatnonzero(is_mark)
+    lengths = np.diff(marks, prepend=-1) - 1
+    if line_end >= 0:  # That piece's closing mark doubles as its one token.
+        is_mark[marks[line_end]], lengths[line_end] = False, 1
+    return tokens.filter(~is_mark), lengths
+
+
+def _strings(values: list[str]) -> pa.Array:
+    try:
+        array = pa.array(values, pa.large_string())
+    except (pa.ArrowException, UnicodeError) as error:
+        raise JaxembError(f"texts and tokens must be valid strings: {error}") from None
+    if array.null_count:
+        raise JaxembError("texts and tokens must be valid strings, not None")
+    return array
+
+
+def _distinct(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    encoded = strings.dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def _join_blocks(blocks: deque[_Encoded], word_ids: np.ndarray) -> np.ndarray:
+    """Rewrite the blocks in word ids, freeing each as it is done."""
+    ids = np.empty(sum(len(block.ids) for block in blocks), np.int32)
+    size, previous = 0, LINE_END_ID
+    while blocks:
+        block = blocks.popleft()
+        part, word_ids = word_ids[block.ids], word_ids[len(block.tokens) :]
+        part = np.concatenate([[previous], part[part != _RARE_ID]], dtype=np.int32)
+        previous = part[-1]
+        part = part[1:][(part[1:] != LINE_END_ID) | (part[:-1] != LINE_END_ID)]  # No empty lines.
+        ids[size : size + len(part)] = part
+        size += len(part)
+    return ids[:size]
+
+
+def _require_segmented(tokens: pa.Array, counts: np.ndarray) -> None:
+    characters = pc.utf8_length(tokens).to_numpy() * counts
+    unsegmented = pc.match_substring_regex(tokens, _UNSEGMENTED).to_numpy(zero_copy_only=False)
+    if characters[unsegmented].sum() > _MAX_UNSEGMENTED_SHARE * characters.sum():
+        example = tokens[int(unsegmented.argmax())].as_py()[:20]
+        raise JaxembError(
+            f"the text has no spaces between its words (as in {example!r}); segment it first, "
+            "for example with jieba, MeCab or ICU"
+        )
+
+
+def _require_words(vocabulary_size: int, total_words: int, min_count: int) -> None:
+    if total_words == 0:
+        raise JaxembError("the corpus is empty: it holds no words")
+    if vocabulary_size < 2:
+        raise JaxembError(
+            f"training needs 2 words that occur at least {min_count} times, and these "
+            f"{total_words:,} words of text have {vocabulary_size}; add text or lower min_count"
+        )
+
+
+def _require_pairs(ids: np.ndarray, words: int) -> None:
+    lines = len(ids) - words
+    if words - lines < _MIN_PAIRED_SHARE * words:
+        raise JaxembError(
+            "there are almost no word pairs to learn from: nearly every line holds one vocabulary "
+            "word. Put a sentence or a paragraph on each line"
+        )

@@ -1,0 +1,52 @@
+"""fastText's character n-grams and their hashes, for many words at once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from jaxemb.config import NgramConfig
+
+_FNV_OFFSET = np.uint32(2166136261)
+_FNV_PRIME = np.uint32(16777619)
+
+
+class Ngrams(NamedTuple):
+    """One entry for each n-gram, ordered by word, then start, then length."""
+
+    hashes: np.ndarray
+    words: np.ndarray
+
+
+def hash_ngrams(words: Sequence[str], config: NgramConfig) -> Ngrams:
+    """The 32-bit FNV-1a hash of every n-gram of every `<word>`, as fastText computes it."""
+    text = np.frombuffer("".join(f"<{word}>" for word in words).encode(errors="replace"), np.int8)
+    # Offsets of the characters: every byte that is not a UTF-8 continuation, 10xxxxxx.
+    offsets = np.flatnonzero(text >= -64)
+    widths = np.diff(offsets, append=len(text))
+    signed_bytes = text.astype(np.uint32)  # fastText sign-extends, unlike the textbook.
+    sizes = np.array([len(word) + 2 for word in words], np.int64)
+    owner = np.repeat(np.arange(len(words), dtype=np.int32), sizes)
+    starts = np.arange(len(offsets))
+    remaining = np.cumsum(sizes)[owner] - starts
+
+    lengths = np.arange(1, min(config.max_ngram, sizes.max(initial=0)) + 1)
+    hashes = np.empty((len(starts), len(lengths)), np.uint32)
+    running = np.full(len(starts), _FNV_OFFSET)
+    for length in lengths:
+        last = np.minimum(starts + length - 1, len(starts) - 1)
+        for byte in range(widths.max()):
+            has_byte = np.flatnonzero(widths[last] > byte) if byte else slice(None)
+            mixed = running[has_byte] ^ signed_bytes[offsets[last[has_byte]] + byte]
+            running[has_byte] = mixed * _FNV_PRIME
+        hashes[:, length - 1] = running
+
+    wanted = (lengths >= config.min_ngram) & (lengths <= remaining[:, None])
+    is_bracket = (remaining == 1) | (remaining == sizes[owner])
+    wanted[is_bracket, :1] = False
+    return Ngrams(hashes[wanted], np.repeat(owner, wanted.sum(axis=1)))
+
+
+def bucket_keys(hashes: np.ndarray, config: NgramConfig) -> np.ndarray:
+    """64-bit keys with the bucket in the high half and the hash in the low half."""
+    return (hashes % np.uint32(config.buckets)).astype(np.uint64) << 32 | hashes

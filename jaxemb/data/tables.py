@@ -1,0 +1,56 @@
+"""Split a text table into cells, whichever separator it was saved with."""
+
+import csv
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from jaxemb.data.sources import PathLike, open_text
+from jaxemb.errors import JaxembError
+
+_SEPARATORS = "\t;,|: "
+_MAX_CHARACTERS = 50_000_000
+_SAMPLE_LINES = 500
+
+
+class Row(NamedTuple):
+    """A line that is not empty."""
+
+    line: int
+    cells: list[str]
+    """Stripped, and without the empty ones at the end."""
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def read_rows(path: PathLike, is_record: Callable[[list[str]], bool]) -> list[Row]:
+    """The rows, split by the separator under which the most lines pass `is_record`."""
+    with open_text(path) as stream:
+        text = stream.read(_MAX_CHARACTERS + 1)
+    if len(text) > _MAX_CHARACTERS:
+        raise JaxembError(f"{path} is too large: the limit is {_MAX_CHARACTERS:,} characters")
+    if "\0" in text:
+        raise JaxembError(f"{path} holds NUL bytes, so it is not UTF-8 text; save it as UTF-8")
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+
+    def records(separator: str) -> int:
+        return sum(is_record(_split(line, separator)) for _, line in lines[:_SAMPLE_LINES])
+
+    try:
+        separator = max(_SEPARATORS, key=records)
+        rows = (Row(number, _split(line, separator)) for number, line in lines)
+        return [row for row in rows if row.cells]
+    except csv.Error as error:
+        raise JaxembError(f"{path} is not a table: {error}") from None
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = re.sub(r"[ \t]+", " ", line.strip())
+    # A line at a time, so that a stray quotation mark cannot swallow the rows after it.
+    reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
+    cells = [cell.strip() for cell in next(reader)]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells

@@ -1,0 +1,48 @@
+"""What counts as a word: the one definition behind corpora, queries and benchmarks."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal
+
+import regex
+
+from jaxemb.errors import JaxembError
+
+# Stands for a line's end in a stream of tokens. Sources refuse text that holds it.
+LINE_END = "\0"
+
+# Soft hyphens, direction marks and word joiners are invisible, so they must not change a word.
+_INVISIBLE = "\u00ad\u200e\u200f\u2060\ufeff"
+_RESPELLINGS = dict.fromkeys(_INVISIBLE, "") | {"\u2019": "'", "\u2010": "-", "\u2011": "-"}
+
+_RUN = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+"
+_SUFFIX = r"(?:\+\+\d*+|[+#](?![\p{L}\p{N}]))?"  # c++, c++11, cd4+, c#; but a+b is two words
+_JOINER = r"(?:[-.'&\u200c\u200d]|_++|(?<=\d),(?=\d))"  # usb-c, 3.5mm, don't, at&t, 1,000
+_PATTERNS = {
+    "words": regex.compile(rf"{_RUN}{_SUFFIX}(?:{_JOINER}{_RUN}{_SUFFIX})*+|\0"),
+    "spaces": regex.compile(r"[^ \t\n\r\v\f]+"),
+}
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """How text becomes words. A model stores this and applies it to every query."""
+
+    lowercase: bool = True
+    """Fold upper case to lower."""
+    split: Literal["words", "spaces"] = "words"
+    """'words' drops the punctuation around words; 'spaces' splits on ASCII white space only."""
+
+    def __post_init__(self) -> None:
+        if self.split not in _PATTERNS:
+            raise JaxembError(f"split must be 'words' or 'spaces', not {self.split!r}")
+
+    def normalize(self, text: str) -> str:
+        """Spell text as the vocabulary does, without splitting it."""
+        for old, new in _RESPELLINGS.items():
+            text = text.replace(old, new)
+        return unicodedata.normalize("NFC", text.lower() if self.lowercase else text)
+
+    def tokenize(self, text: str) -> list[str]:
+        """Normalise text and split it into words."""
+        return _PATTERNS[self.split].findall(self.normalize(text))
