@@ -1,0 +1,1 @@
+"""Pure JAX functions: arrays in, arrays out."""

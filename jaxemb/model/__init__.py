@@ -1,0 +1,1 @@
+"""The immutable Model, its queries and its folder on disk."""

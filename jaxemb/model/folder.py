@@ -1,0 +1,99 @@
+"""The model format: which parts and settings a Model is stored as. See docs/model.md."""
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jaxemb.config import NgramConfig
+from jaxemb.data.tokens import Tokenizer
+from jaxemb.data.vocabulary import Vocabulary
+from jaxemb.errors import JaxembError
+from jaxemb.model import store
+from jaxemb.model.model import Model, Stage, Subwords
+
+VERSION = 1
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model folder, atomically. Only an older model there is replaced."""
+    parts: dict[str, Any] = {
+        "words": model.words,
+        "counts": np.asarray(model.vocabulary.counts, np.int64),
+        "vectors": np.asarray(model.vectors, np.float32),
+    }
+    if model.outputs is not None:
+        parts["outputs"] = np.asarray(model.outputs, np.float32)
+    if model.subwords is not None:
+        parts["ngram_hashes"] = np.asarray(model.subwords.hashes, np.uint32)
+        parts["ngram_rows"] = np.asarray(model.subwords.rows, np.int32)
+        parts["ngram_table"] = np.asarray(model.subwords.table, np.float32)
+    try:
+        _check_parts(parts)
+        for name, part in parts.items():
+            if name != "words" and not np.isfinite(part).all():
+                raise ValueError(f"{name} holds NaN or infinity")
+    except ValueError as error:
+        raise JaxembError(f"the model was not saved: {error}") from None
+    manifest = {
+        "version": VERSION,
+        "tokenizer": asdict(model.vocabulary.tokenizer),
+        "ngrams": model.subwords and asdict(model.subwords.config),
+        "history": [asdict(stage) for stage in model.history],
+    }
+    store.write(Path(path), manifest, parts)
+
+
+def load(path: str | os.PathLike[str], *, verify: bool = False) -> Model:
+    """Open a model folder, memory-mapped. `verify` reads it all, to test its checksums."""
+    try:
+        return _load(Path(path), verify)
+    except JaxembError:
+        raise
+    except KeyError as error:
+        raise JaxembError(f"the model at {path} is damaged: it lacks {error}") from None
+    except (ValueError, TypeError, AttributeError) as error:
+        raise JaxembError(f"the model at {path} is damaged: {error}") from None
+
+
+def _load(folder: Path, verify: bool) -> Model:
+    manifest = store.read_manifest(folder)
+    if manifest["version"] != VERSION:
+        raise JaxembError(
+            f"the model at {folder} has format version {manifest['version']}, and this jaxemb "
+            f"reads version {VERSION}; upgrade jaxemb"
+        )
+    files = manifest["files"].items()
+    parts = {name: store.read_part(folder, file, verify=verify) for name, file in files}
+    _check_parts(parts)
+    subwords = None
+    if manifest["ngrams"] is not None:
+        arrays = parts["ngram_hashes"], parts["ngram_rows"], parts["ngram_table"]
+        subwords = Subwords(NgramConfig(**manifest["ngrams"]), *arrays)
+    return Model(
+        Vocabulary(tuple(parts["words"]), parts["counts"], Tokenizer(**manifest["tokenizer"])),
+        parts["vectors"],
+        subwords,
+        parts.get("outputs"),
+        tuple(Stage(**stage) for stage in manifest["history"]),
+    )
+
+
+def _check_parts(parts: dict[str, Any]) -> None:
+    words, dim = len(parts["words"]), parts["vectors"].shape[-1]
+    hashes, rows = len(parts.get("ngram_hashes", ())), len(parts.get("ngram_table", ()))
+    expected = {
+        "counts": ("int64", (words,)),
+        "vectors": ("float32", (words, dim)),
+        "outputs": ("float32", (words, dim)),
+        "ngram_hashes": ("uint32", (hashes,)),
+        "ngram_rows": ("int32", (hashes,)),
+        "ngram_table": ("float32", (rows, dim)),
+    }
+    for name, wanted in expected.items():
+        if name in parts and (found := (parts[name].dtype.name, parts[name].shape)) != wanted:
+            raise ValueError(f"{name} is {found} where {wanted} is needed")
+    if hashes and not 0 <= parts["ngram_rows"].min() <= parts["ngram_rows"].max() < rows:
+        raise ValueError("ngram_rows points outside ngram_table")

@@ -1,0 +1,133 @@
+"""A folder of named parts that changes all at once.
+
+Each part's file is named after its contents, so a save never rewrites a file that is in use. It
+takes effect when the manifest, which lists the files, is replaced by one atomic rename.
+"""
+
+import json
+import os
+import re
+import tempfile
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jaxemb.errors import JaxembError
+
+MANIFEST = "model.json"
+_FORMAT = "jaxemb-model"
+_PART_FILE = re.compile(r"[a-z_]+-[0-9a-f]{8}\.(npy|json)")
+_DRAFT_PREFIX = ".jaxemb-draft-"
+
+
+def check_destination(folder: Path) -> None:
+    """Raise unless a model can be written here without touching anything but an older model."""
+    try:
+        nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+        if not nearest.is_dir():
+            raise JaxembError(f"cannot write a model to {folder}: {nearest} is not a folder")
+        tempfile.TemporaryFile(dir=nearest).close()
+        is_occupied = folder.exists() and not all(map(_may_be_left, os.listdir(folder)))
+    except OSError as error:
+        raise JaxembError(f"cannot write a model to {folder}: {error.strerror}") from None
+    if is_occupied and not _current_files(folder):
+        raise JaxembError(f"{folder} holds files that are not a model; use a new or empty folder")
+
+
+def _may_be_left(name: str) -> bool:
+    """Whether a first save that was killed could have left this file."""
+    return name.startswith(_DRAFT_PREFIX) or bool(_PART_FILE.fullmatch(name))
+
+
+def _current_files(folder: Path) -> set[str]:
+    try:
+        return {_part_path(folder, name).name for name in read_manifest(folder)["files"].values()}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return set()
+
+
+def write(folder: Path, manifest: dict[str, Any], parts: dict[str, Any]) -> None:
+    """Store arrays as `.npy` and other parts as JSON, in place of any model in the folder."""
+    check_destination(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    old_files, files = _current_files(folder), {}
+    try:
+        for name, part in parts.items():
+            with _draft(folder, part) as draft:
+                suffix = "npy" if isinstance(part, np.ndarray) else "json"
+                files[name] = f"{name}-{_checksum(draft)}.{suffix}"
+                if files[name] not in old_files or not _is_intact(folder / files[name]):
+                    draft.replace(folder / files[name])
+        with _draft(folder, {"format": _FORMAT, **manifest, "files": files}, indent=2) as draft:
+            draft.replace(folder / MANIFEST)
+    finally:
+        for name in (old_files | set(files.values())) - _current_files(folder):
+            (folder / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def _draft(folder: Path, part: Any, indent: int = 0) -> Iterator[Path]:
+    path = folder / f"{_DRAFT_PREFIX}{uuid.uuid4().hex}"
+    try:
+        with path.open("wb") as file:
+            if isinstance(part, np.ndarray):
+                np.save(file, part, allow_pickle=False)
+            else:
+                file.write(json.dumps(part, ensure_ascii=False, indent=indent).encode())
+            file.flush()
+            os.fsync(file.fileno())
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _checksum(path: Path) -> str:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return f"{checksum:08x}"
+
+
+def _is_intact(path: Path) -> bool:
+    return path.exists() and path.stem.endswith(_checksum(path))
+
+
+def _part_path(folder: Path, name: str) -> Path:
+    if not _PART_FILE.fullmatch(name):
+        raise ValueError(f"{MANIFEST} lists {name!r}, which is not a model's file")
+    return folder / name
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """The folder's manifest."""
+    if not (folder / MANIFEST).is_file():
+        cause = f"it is not a folder with a {MANIFEST}" if folder.exists() else "it does not exist"
+        raise JaxembError(f"no model at {folder}: {cause}. `jaxemb pretrain` trains one")
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{MANIFEST} is not JSON ({error})") from None
+    if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
+        raise JaxembError(f"no model at {folder}: its {MANIFEST} is not jaxemb's")
+    return manifest
+
+
+def read_part(folder: Path, name: str, *, verify: bool) -> Any:
+    """A part, by its file name. Arrays are memory-mapped and read-only."""
+    path = _part_path(folder, name)
+    if not path.exists():
+        raise ValueError(f"{name} is missing")
+    if (verify or path.suffix == ".json") and not _is_intact(path):
+        raise ValueError(f"{name} does not match its checksum")
+    if path.suffix == ".json":
+        return json.loads(path.read_bytes())
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except ValueError as error:
+        raise ValueError(f"{name} is cut short or is not an array ({error})") from None

@@ -1,0 +1,1 @@
+"""Host loops that feed batches and thread the key and the state."""

@@ -1,0 +1,101 @@
+"""Everything about a run that follows from the corpus, the settings and the machine."""
+
+import math
+from dataclasses import dataclass
+
+import jax
+import joblib
+import numpy as np
+
+from jaxemb.algorithms.subwords import Layout
+from jaxemb.config import SkipgramConfig
+from jaxemb.data.corpus import Corpus
+from jaxemb.data.ragged import starts_of
+from jaxemb.data.rows import Rows, assign_rows
+
+_NOISE_EXPONENT = 0.5
+# On a few pages of text every word is above any usual threshold, and no pairs would be left.
+_MIN_SUBSAMPLE_COUNT = 10
+
+# N-grams and replicas hear of each other only between rounds, so a run needs enough of them.
+_MIN_ROUNDS_PER_REPLICA = 32
+_MIN_ROUND_TOKENS = 2048
+# The n-gram work is per distinct word, so it pays to make a round this long.
+_ROUND_TOKENS_PER_REPLICA = 250_000
+# A replica with less to do than this costs more to merge than it saves.
+_MIN_TOKENS_PER_REPLICA = 30_000
+_MAX_DEFAULT_REPLICAS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The fixed inputs of a skip-gram run."""
+
+    corpus: Corpus
+    config: SkipgramConfig
+    rows: Rows
+    layout: Layout
+    keep_probabilities: np.ndarray
+    """[words] The chance that subsampling keeps an occurrence."""
+    noise_weights: np.ndarray
+    """[words] See `Batch.noise_weights`."""
+    replicas: int
+    rounds_per_epoch: int
+
+
+def make_plan(corpus: Corpus, config: SkipgramConfig, *, round_tokens: int | None = None) -> Plan:
+    """Lay out the tables and size the rounds. `round_tokens` overrides the size of a batch."""
+    counts = corpus.vocabulary.counts
+    keep = _keep_probabilities(counts, corpus.total_words, config.subsample)
+    kept, noise = keep * counts, counts**_NOISE_EXPONENT
+    noise_weights = (noise / noise.sum()) / (kept / kept.sum())
+
+    run_tokens = kept.sum() * config.epochs
+    replicas = config.replicas or _default_replicas(run_tokens)
+    rows = assign_rows(corpus.vocabulary.words, config)
+    return Plan(
+        corpus=corpus,
+        config=config,
+        rows=rows,
+        layout=_layout(rows),
+        keep_probabilities=keep.astype(np.float32),
+        noise_weights=noise_weights.astype(np.float32),
+        replicas=replicas,
+        rounds_per_epoch=math.ceil(
+            kept.sum() / (round_tokens or _round_tokens(run_tokens, replicas))
+        ),
+    )
+
+
+def _keep_probabilities(counts: np.ndarray, total_words: int, threshold: float) -> np.ndarray:
+    if threshold == 0:
+        return np.ones(len(counts))
+    ratio = max(threshold * total_words, _MIN_SUBSAMPLE_COUNT) / counts
+    return np.minimum(1, np.sqrt(ratio) + ratio)
+
+
+def _default_replicas(run_tokens: float) -> int:
+    if jax.default_backend() != "cpu":
+        return 1
+    # With r replicas a round holds run_tokens / (r x the rounds per replica), split r ways.
+    useful = math.isqrt(int(run_tokens / (_MIN_ROUNDS_PER_REPLICA * _MIN_TOKENS_PER_REPLICA)))
+    return max(1, min(joblib.cpu_count(), useful, _MAX_DEFAULT_REPLICAS))
+
+
+def _round_tokens(run_tokens: float, replicas: int) -> float:
+    replicas = max(2, replicas)  # One replica still has n-grams to keep up to date.
+    longest = run_tokens / (_MIN_ROUNDS_PER_REPLICA * replicas)
+    return max(_MIN_ROUND_TOKENS, min(longest, _ROUND_TOKENS_PER_REPLICA * replicas))
+
+
+def _layout(rows: Rows) -> Layout:
+    starts = starts_of(rows.lengths).astype(np.int32)
+    sizes = np.add.reduceat(rows.copies[rows.members], starts)
+    return Layout(
+        starts=jax.device_put(starts),
+        lengths=jax.device_put(rows.lengths),
+        sizes=jax.device_put(sizes),
+        members=jax.device_put(rows.members),
+        copies=jax.device_put(rows.copies),
+        max_length=int(rows.lengths.max()),
+    )

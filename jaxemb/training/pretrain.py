@@ -1,0 +1,100 @@
+"""The skip-gram training loop, and the Model that it leaves."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+
+import jax
+import numpy as np
+
+from jaxemb.algorithms import skipgram, subwords
+from jaxemb.algorithms.skipgram import Params, State
+from jaxemb.config import NgramConfig, SkipgramConfig
+from jaxemb.data.corpus import Corpus
+from jaxemb.errors import JaxembError
+from jaxemb.model.model import Model, Stage, Subwords
+from jaxemb.training.batches import batches
+from jaxemb.training.plan import Plan, make_plan
+from jaxemb.training.progress import progress_bar
+from jaxemb.training.replicas import run_round
+
+_MAX_LOSS_RATIO = 1.5
+
+
+def pretrain(
+    key: jax.Array,
+    corpus: Corpus,
+    config: SkipgramConfig = SkipgramConfig(),
+    *,
+    progress: bool = True,
+) -> Model:
+    """Train subword skip-gram. The same key and replicas give the same bytes on one CPU."""
+    plan = make_plan(corpus, config)
+    init_key, train_key = jax.random.split(key)
+    state = skipgram.init(init_key, plan.layout, config)
+    state, losses = fit(train_key, state, plan, progress=progress)
+    return to_model(key, state.params, plan, losses)
+
+
+def fit(
+    key: jax.Array, state: State, plan: Plan, *, progress: bool = True
+) -> tuple[State, list[float]]:
+    """Run every round, using up `state`. Returns the new state and each epoch's mean loss."""
+    key, batch_key = jax.random.split(key)
+    upcoming = batches(batch_key, plan)
+    batch = next(upcoming, None)
+    losses: list[float] = []
+    with progress_bar(plan, visible=progress) as advance, ThreadPoolExecutor(plan.replicas) as pool:
+        for epoch in range(plan.config.epochs):
+            loss = pairs = 0.0
+            for _ in range(plan.rounds_per_epoch):
+                assert batch is not None
+                key, round_key = jax.random.split(key)
+                state, info, batch = run_round(round_key, state, batch, upcoming, plan, pool)
+                loss, pairs = loss + float(info.loss), pairs + float(info.pairs)
+                advance(epoch, loss / (pairs or 1))
+            if not pairs:
+                raise JaxembError("subsampling left no word pairs; add text or set subsample to 0")
+            losses.append(loss / pairs)
+            _require_learning(losses[-1], plan.config)
+    return state, losses
+
+
+def _require_learning(loss: float, config: SkipgramConfig) -> None:
+    """The last defence against junk: no sound epoch is much worse than zero vectors are."""
+    untrained = (1 + config.negatives) * math.log(2)
+    if not loss < _MAX_LOSS_RATIO * untrained:
+        raise JaxembError(
+            f"training diverged: the loss went from {untrained:.2f} to {loss:.2f}; "
+            "lower learning_rate"
+        )
+
+
+def to_model(key: jax.Array, params: Params, plan: Plan, losses: list[float]) -> Model:
+    """The Model for trained tables. `key` and `losses` go into its history."""
+    config, rows, vocabulary = plan.config, plan.rows, plan.corpus.vocabulary
+    order = np.argsort(rows.lengths, kind="stable").astype(np.int32)
+    composed = np.asarray(subwords.compose(params.inputs, plan.layout, order))
+    vectors = composed[np.argsort(order), : config.dim]
+
+    if not np.isfinite(vectors).all():
+        raise JaxembError("training diverged: some vectors are not finite; lower the learning rate")
+
+    ngrams = None
+    if len(rows.hashes):
+        used, hash_rows = np.unique(rows.hash_rows, return_inverse=True)
+        table = np.asarray(params.inputs)[used, : config.dim]
+        table /= rows.copies[used, None]
+        ngram_config = NgramConfig(
+            min_ngram=config.min_ngram, max_ngram=config.max_ngram, buckets=config.buckets
+        )
+        ngrams = Subwords(ngram_config, rows.hashes, hash_rows.astype(np.int32), table)
+
+    settings = asdict(config) | {
+        "replicas": plan.replicas,
+        "min_count": plan.corpus.min_count,
+        "corpus_words": plan.corpus.total_words,
+        "key": np.asarray(jax.random.key_data(key)).tolist(),
+    }
+    outputs = np.array(np.asarray(params.outputs)[:, : config.dim])
+    return Model(vocabulary, vectors, ngrams, outputs, (Stage("pretrain", settings, losses),))

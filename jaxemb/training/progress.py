@@ -1,0 +1,35 @@
+"""The progress bar: words per second, the epoch's mean loss so far, and the time left."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+from jaxemb.training.plan import Plan
+
+
+@contextmanager
+def progress_bar(plan: Plan, *, visible: bool) -> Iterator[Callable[[int, float], None]]:
+    """Yields a function to call after each round, with its epoch and that epoch's mean loss."""
+    epochs, words = plan.config.epochs, plan.corpus.total_words
+    with tqdm(
+        total=epochs * words,
+        desc=f"epoch 1/{epochs}",
+        unit=" words",
+        unit_scale=True,
+        bar_format="{desc} {percentage:3.0f}%|{bar}| {rate_noinv_fmt}{postfix}, {remaining} left",
+        mininterval=0.5,
+        disable=not visible,
+    ) as bar:
+        rounds = 0
+
+        def advance(epoch: int, loss: float) -> None:
+            nonlocal rounds
+            rounds += 1
+            bar.set_description_str(f"epoch {epoch + 1}/{epochs}", refresh=False)
+            bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
+            bar.update(rounds * words // plan.rounds_per_epoch - bar.n)
+            if rounds % plan.rounds_per_epoch == 0:
+                bar.refresh()
+
+        yield advance
