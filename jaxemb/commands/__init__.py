@@ -1,0 +1,1 @@
+"""The `jaxemb` command, and what the drivers in `train/` and `eval/` share."""

@@ -1,0 +1,34 @@
+"""`jaxemb info`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from jaxemb.commands.output import print_json
+from jaxemb.commands.runner import DEFAULT_MODEL
+from jaxemb.model.folder import load
+
+
+def main(model: Path = DEFAULT_MODEL, json: bool = False) -> None:
+    """Test a model's checksums, and show its size and the settings that made it.
+
+    Args:
+        model: A model folder.
+        json: Print JSON.
+    """
+    loaded = load(model, verify=True)
+    summary = {
+        "words": len(loaded),
+        "dim": loaded.dim,
+        "ngrams": len(loaded.subwords.hashes) if loaded.subwords else 0,
+        **asdict(loaded.vocabulary.tokenizer),
+    }
+    if json:
+        print_json(summary | {"history": [asdict(stage) for stage in loaded.history]})
+        return
+    for name, value in summary.items():
+        print(f"{name}: {value}")
+    for stage in loaded.history:
+        print(f"{stage.name}:")
+        for name, value in stage.settings.items():
+            print(f"  {name}: {value}")
+        print("  loss by epoch:", *(f"{loss:.3f}" for loss in stage.losses))

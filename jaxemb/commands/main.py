@@ -1,0 +1,28 @@
+"""`jaxemb NAME` runs the same driver as `python -m`, and a user's `train.py` cannot hide it."""
+
+import importlib
+import sys
+from importlib.metadata import version
+
+_COMMANDS = {
+    "pretrain": ("train.pretrain", "train subword skip-gram vectors on text"),
+    "similarity": ("eval.similarity", "score models on word-pair benchmarks"),
+    "analogy": ("eval.analogy", "score models on analogy questions"),
+    "neighbors": ("eval.neighbors", "list the words nearest to some words"),
+    "info": ("jaxemb.commands.info", "check a model and describe it"),
+}
+
+
+def main() -> None:
+    name, *args = sys.argv[1:] or ["--help"]
+    if name in ("-h", "--help"):
+        print("usage: jaxemb COMMAND [--help] [FLAGS]\n")
+        print("\n".join(f"  {name:<12}{summary}" for name, (_, summary) in _COMMANDS.items()))
+    elif name == "--version":
+        print(version("jaxemb"))
+    elif name in _COMMANDS:
+        from jaxemb.commands.runner import run
+
+        run(importlib.import_module(_COMMANDS[name][0]).main, args, f"jaxemb {name}")
+    else:
+        sys.exit(f"error: no command {name!r}; choose from {', '.join(_COMMANDS)}")

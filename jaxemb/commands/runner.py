@@ -1,0 +1,29 @@
+"""Parse a command's flags, run it, and turn errors that users can fix into one line."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import tyro
+
+from jaxemb.errors import JaxembError
+
+DEFAULT_MODEL = Path("models/pretrained")
+
+
+def run(
+    command: Callable[..., None], args: list[str] | None = None, prog: str | None = None
+) -> None:
+    """Call `command` with the flags that its signature and docstring describe."""
+    try:
+        tyro.cli(command, args=args, prog=prog, config=(tyro.conf.OmitArgPrefixes,))
+        sys.stdout.flush()
+    except BrokenPipeError:  # As in `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (JaxembError, OSError, MemoryError) as error:
+        sys.exit(f"error: {str(error) or 'out of memory'}")
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        sys.exit(130)

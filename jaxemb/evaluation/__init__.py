@@ -1,0 +1,1 @@
+"""Scores of a model against human judgements."""

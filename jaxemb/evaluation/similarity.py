@@ -1,0 +1,55 @@
+"""How well cosines rank word pairs as people do."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from jaxemb.data.pairs import Pairs
+from jaxemb.evaluation.spearman import Correlation, correlate
+from jaxemb.model.model import Model, inverse_norms
+from jaxemb.model.query import look_up
+
+
+class SimilarityScore(NamedTuple):
+    """One model on one set of pairs."""
+
+    in_vocabulary: Correlation
+    """On the pairs that are in the vocabulary of every model compared."""
+    all_pairs: Correlation
+    """Unseen words get vectors from their n-grams; a pair with an unknown word has cosine 0."""
+    pairs_in_vocabulary: int
+    """In this model's own vocabulary."""
+    pairs_covered: int
+    """With a vector for both words."""
+
+
+class _Cosines(NamedTuple):
+    values: np.ndarray
+    in_vocabulary: np.ndarray
+    known: np.ndarray
+
+
+def score_similarity(models: Sequence[Model], pairs: Pairs) -> list[SimilarityScore]:
+    """Score models side by side, on the same pairs."""
+    cosines = [_cosines(model, pairs) for model in models]
+    common = np.all([each.in_vocabulary for each in cosines], axis=0)
+    return [
+        SimilarityScore(
+            in_vocabulary=correlate(pairs.scores[common], each.values[common]),
+            all_pairs=correlate(pairs.scores, each.values),
+            pairs_in_vocabulary=int(each.in_vocabulary.sum()),
+            pairs_covered=int(each.known.sum()),
+        )
+        for each in cosines
+    ]
+
+
+def _cosines(model: Model, pairs: Pairs) -> _Cosines:
+    first, second = look_up(model, pairs.first), look_up(model, pairs.second)
+    units = [side.vectors * inverse_norms(side.vectors)[:, None] for side in (first, second)]
+    return _Cosines(
+        np.einsum("nd,nd->n", *units),
+        first.in_vocabulary & second.in_vocabulary,
+        first.known & second.known,
+    )
