@@ -1,4 +1,3 @@
-from .algorithms import skipgram as skipgram
 from .config import NgramConfig as NgramConfig
 from .config import SkipgramConfig as SkipgramConfig
 from .data.analogies import read_analogies as read_analogies

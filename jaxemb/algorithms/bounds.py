@@ -84,6 +84,11 @@ def pair_curvature(errors: jax.Array, likelihoods: jax.Array) -> jax.Array:
     return errors * jnp.maximum(likelihoods, 1 / 3)
 
 
+def partner_weight(vectors: jax.Array) -> jax.Array:
+    """|v|^2, or 1 if that is more."""
+    return jnp.maximum(jnp.sum(vectors**2, axis=-1), 1)
+
+
 def step_scale(load: jax.Array) -> jax.Array:
     """The scale of a row's summed gradients in one step."""
     return 1 / jnp.maximum(1, load / 2)

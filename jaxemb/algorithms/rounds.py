@@ -16,8 +16,6 @@ from jaxemb.algorithms import bounds, sgd, subwords, tiles
 from jaxemb.algorithms.indexing import add, chunks, take
 from jaxemb.algorithms.tiles import Batch
 
-LANES = 16
-"""Tiles in a step. Each lane reads its own stretch of the batch, so that a step mixes topics."""
 _MOMENT_SAMPLE = 2048
 
 
@@ -28,11 +26,11 @@ class Info(NamedTuple):
     pairs: jax.Array
 
 
-class Change(NamedTuple):
+class Trained(NamedTuple):
     """What one replica learnt about one table."""
 
     vectors: jax.Array
-    """[n, dim] How far each word moved."""
+    """[n, dim] The words' new vectors."""
     loads: jax.Array
     """[n] The total load of its steps."""
     moments: jax.Array
@@ -45,46 +43,38 @@ def train(
     inputs: jax.Array,
     outputs: jax.Array,
     batch: Batch,
-    shape: tiles.Shape,
     replica: jax.Array | int = 0,
+    *,
+    shape: tiles.Shape,
     replicas: int = 1,
-) -> tuple[Change, Change, Info]:
+) -> tuple[Trained, Trained, Info]:
     """Train the vectors [n, dim] of `batch.words` on one replica's part of the batch."""
-    tokens_per_step = replicas * LANES * tiles.CENTERS
-    steps = -(-batch.size // tokens_per_step)
-    max_steps = -(-len(batch.tokens) // tokens_per_step)
-    lane_starts = (replica * LANES + jnp.arange(LANES)) * steps * tiles.CENTERS
-    # A negative's place is the sum of two draws, which takes a tenth of the random numbers.
-    draws = jax.random.uniform(
-        jax.random.fold_in(key, replica), (max_steps, LANES + shape.shared_negatives)
-    )
-
+    schedule = tiles.schedule(key, batch, shape, replica, replicas)
     Carry = tuple[sgd.Table, sgd.Table, Info]
 
     def step(index: jax.Array, carry: Carry) -> Carry:
         inputs, outputs, info = carry
-        negatives = tiles.tokens_at(batch, draws[index, :LANES, None] + draws[index, LANES:])
-        cut = tiles.cut(batch, lane_starts + index * tiles.CENTERS, negatives, shape)
+        cut = tiles.cut(batch, schedule.starts[index], schedule.draws[index], shape)
         inputs, outputs, loss = sgd.update(inputs, outputs, cut, batch.rate)
         return inputs, outputs, Info(info.loss + loss, info.pairs + cut.pairs)
 
     no_loads, zero = jnp.zeros(len(inputs)), jnp.zeros(())
     start = sgd.Table(inputs, no_loads), sgd.Table(outputs, no_loads), Info(zero, zero)
-    new_inputs, new_outputs, info = lax.fori_loop(0, steps, step, start)
+    new_inputs, new_outputs, info = lax.fori_loop(0, schedule.steps, step, start)
 
     sample = tiles.tokens_at(batch, jnp.arange(_MOMENT_SAMPLE) / _MOMENT_SAMPLE)
 
-    def change(start: jax.Array, trained: sgd.Table, other: sgd.Table) -> Change:
+    def trained(table: sgd.Table, other: sgd.Table) -> Trained:
         partners = take(other.vectors, sample)
-        return Change(trained.vectors - start, trained.loads, partners.T @ partners)
+        return Trained(table.vectors, table.loads, partners.T @ partners)
 
-    return change(inputs, new_inputs, new_outputs), change(outputs, new_outputs, new_inputs), info
+    return trained(new_inputs, new_outputs), trained(new_outputs, new_inputs), info
 
 
-def _weigh(changes: Sequence[Change]) -> tuple[bounds.Bands, jax.Array, jax.Array]:
+def _weigh(replicas: Sequence[Trained]) -> tuple[bounds.Bands, jax.Array, jax.Array]:
     """The bands; the scales [n, 3] of the replicas' summed changes; their loads once scaled."""
-    bands = bounds.find_bands(jnp.stack([change.moments for change in changes]).sum(axis=0))
-    step_loads = jnp.stack([change.loads for change in changes])
+    bands = bounds.find_bands(jnp.stack([replica.moments for replica in replicas]).sum(axis=0))
+    step_loads = jnp.stack([replica.loads for replica in replicas])
     loads = bounds.round_loads(step_loads, bands).sum(axis=0)
     scales = bounds.replica_scale(loads)
     return bands, scales, scales * loads
@@ -94,38 +84,46 @@ def _apply_by_chunk(
     apply: Callable[[jax.Array, jax.Array, bounds.Split], jax.Array],
     table: jax.Array,
     words: jax.Array,
-    changes: Sequence[Change],
+    start: jax.Array,
+    replicas: Sequence[Trained],
     bands: bounds.Bands,
     scales: jax.Array,
 ) -> jax.Array:
     def body(table: jax.Array, chunk: tuple[Any, ...]) -> tuple[jax.Array, None]:
-        words, scales, vectors = chunk
-        return apply(table, words, bounds.split(reduce(jnp.add, vectors), scales, bands)), None
+        words, scales, start, vectors = chunk
+        total = reduce(jnp.add, (trained - start for trained in vectors))
+        return apply(table, words, bounds.split(total, scales, bands)), None
 
-    vectors = [change.vectors for change in changes]
-    return lax.scan(body, table, jax.tree.map(chunks, (words, scales, vectors)))[0]
+    vectors = [replica.vectors for replica in replicas]
+    return lax.scan(body, table, jax.tree.map(chunks, (words, scales, start, vectors)))[0]
 
 
 @jax.jit
 def merge_inputs(
-    table: jax.Array, layout: subwords.Layout, words: jax.Array, changes: Sequence[Change]
+    table: jax.Array,
+    layout: subwords.Layout,
+    words: jax.Array,
+    start: jax.Array,
+    replicas: Sequence[Trained],
 ) -> jax.Array:
-    """The input table with the replicas' changes added to the words' own and n-gram rows."""
-    bands, scales, loads = _weigh(changes)
+    """The input table with the replicas' moves from `start` added to all the words' rows."""
+    bands, scales, loads = _weigh(replicas)
     row_scales = subwords.row_scales(layout, words, loads)
 
     def spread(table: jax.Array, words: jax.Array, change: bounds.Split) -> jax.Array:
         return subwords.spread(table, layout, words, change, row_scales)
 
-    return _apply_by_chunk(spread, table, words, changes, bands, scales)
+    return _apply_by_chunk(spread, table, words, start, replicas, bands, scales)
 
 
 @jax.jit
-def merge_outputs(table: jax.Array, words: jax.Array, changes: Sequence[Change]) -> jax.Array:
-    """The output table with the replicas' changes added to the words' rows."""
-    bands, scales, _ = _weigh(changes)
+def merge_outputs(
+    table: jax.Array, words: jax.Array, start: jax.Array, replicas: Sequence[Trained]
+) -> jax.Array:
+    """The output table with the replicas' moves from `start` added to the words' rows."""
+    bands, scales, _ = _weigh(replicas)
 
     def add_rows(table: jax.Array, words: jax.Array, change: bounds.Split) -> jax.Array:
         return add(table, words, change.join())
 
-    return _apply_by_chunk(add_rows, table, words, changes, bands, scales)
+    return _apply_by_chunk(add_rows, table, words, start, replicas, bands, scales)

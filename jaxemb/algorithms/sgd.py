@@ -35,8 +35,8 @@ def update(
     pulls_by_target = lax.optimization_barrier(pulls.swapaxes(1, 2))
 
     curvatures = bounds.pair_curvature(errors, likelihoods)
-    center_loads = jnp.sum(curvatures * jnp.sum(targets**2, axis=2)[:, None, :], axis=2)
-    target_loads = jnp.sum(curvatures * jnp.sum(centers**2, axis=2)[:, :, None], axis=1)
+    center_loads = jnp.sum(curvatures * bounds.partner_weight(targets)[:, None, :], axis=2)
+    target_loads = jnp.sum(curvatures * bounds.partner_weight(centers)[:, :, None], axis=1)
     inputs = _add_bounded(inputs, tiles.centers, pulls @ targets, center_loads)
     outputs = _add_bounded(outputs, tiles.targets, pulls_by_target @ centers, target_loads)
     return inputs, outputs, loss

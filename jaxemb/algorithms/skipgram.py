@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+from jax import lax
 
 from jaxemb.algorithms import rounds, subwords, tiles
 from jaxemb.algorithms.rounds import Info
@@ -31,21 +32,29 @@ class State(NamedTuple):
 def init(key: jax.Array, layout: Layout, config: SkipgramConfig) -> State:
     """Small random inputs and zero outputs."""
     words, width = len(layout.sizes), config.dim + -config.dim % tiles.SIMD_WIDTH
-    # A word's own row gets the spread of the sum of all its rows in fastText.
-    noise = jax.random.uniform(key, (words, config.dim), minval=-1, maxval=1) / config.dim
-    own_rows = noise * jnp.sqrt(layout.sizes)[:, None]
+    # Random bytes are fine enough, and take a quarter of the time and scratch memory of floats.
+    bits = jax.random.bits(key, (words, width // 4), jnp.uint32)
+    levels = lax.bitcast_convert_type(bits, jnp.int8).reshape(words, width)[:, : config.dim]
+    uniform = (levels.astype(jnp.float32) + 0.5) / 128
+    # A word's own row gets the spread that the sum of all its rows has in fastText.
+    own_rows = uniform * jnp.sqrt(layout.sizes)[:, None] / config.dim
     inputs = jnp.pad(own_rows, [(0, len(layout.copies) - words), (0, width - config.dim)])
     return State(Params(inputs, jnp.zeros((words, width))), layout)
 
 
 @partial(jax.jit, static_argnames="config")
 def make_tiles(key: jax.Array, batch: Batch, config: SkipgramConfig) -> Tiles:
-    """All of a batch's pairs, with fresh negatives, in vocabulary ids: the input of `loss`."""
+    """The input of `loss`: the pairs that `step` trains on with this key, in vocabulary ids."""
     shape = tiles.Shape(config.window, config.negatives)
-    starts = jnp.arange(0, len(batch.tokens), tiles.CENTERS)
-    draws = jax.random.uniform(key, (len(starts), shape.shared_negatives))
-    cut = tiles.cut(batch, starts, tiles.tokens_at(batch, draws), shape)
-    return cut._replace(centers=batch.words[cut.centers], targets=batch.words[cut.targets])
+    _, starts, draws = tiles.schedule(key, batch, shape)
+    cut = jax.vmap(lambda starts, draws: tiles.cut(batch, starts, draws, shape))(starts, draws)
+    return Tiles(
+        centers=lax.collapse(batch.words[cut.centers], 0, 2),
+        targets=lax.collapse(batch.words[cut.targets], 0, 2),
+        weights=lax.collapse(cut.weights, 0, 2),
+        signs=cut.signs[0],
+        pairs=cut.pairs.sum(),
+    )
 
 
 @jax.jit
@@ -60,16 +69,21 @@ def loss(params: Params, layout: Layout, tiles: Tiles) -> jax.Array:
     return total / jnp.where(tiles.pairs > 0, tiles.pairs, 1)
 
 
+@jax.jit
+def working_set(state: State, words: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """The composed input vectors and the output vectors [n, width] of some words."""
+    return subwords.compose(state.params.inputs, state.layout, words), state.params.outputs[words]
+
+
 @partial(jax.jit, static_argnames="config")
 def step(key: jax.Array, state: State, batch: Batch, config: SkipgramConfig) -> tuple[State, Info]:
     """One round on one replica. `training.replicas` runs the same parts on several threads."""
     params, layout = state
-    inputs = subwords.compose(params.inputs, layout, batch.words)
-    outputs = params.outputs[batch.words]
+    inputs, outputs = working_set(state, batch.words)
     shape = tiles.Shape(config.window, config.negatives)
-    input_change, output_change, info = rounds.train(key, inputs, outputs, batch, shape)
+    new_inputs, new_outputs, info = rounds.train(key, inputs, outputs, batch, shape=shape)
     params = Params(
-        rounds.merge_inputs(params.inputs, layout, batch.words, [input_change]),
-        rounds.merge_outputs(params.outputs, batch.words, [output_change]),
+        rounds.merge_inputs(params.inputs, layout, batch.words, inputs, [new_inputs]),
+        rounds.merge_outputs(params.outputs, batch.words, outputs, [new_outputs]),
     )
     return State(params, layout), info

@@ -13,6 +13,8 @@ import numpy as np
 from jaxemb.algorithms.indexing import take
 
 CENTERS = 16
+# Tiles in a step. Each lane reads its own stretch of the batch, so that a step mixes topics.
+LANES = 16
 SIMD_WIDTH = 16
 
 
@@ -70,14 +72,37 @@ class Tiles(NamedTuple):
     """The total weight of the positive pairs."""
 
 
+class Schedule(NamedTuple):
+    """One replica's steps. Those past `steps` are padding, and hold no pairs."""
+
+    steps: jax.Array
+    starts: jax.Array
+    """[max steps, lanes] Where each tile's centres begin."""
+    draws: jax.Array
+    """[max steps, lanes + shared negatives] The random numbers that place the negatives."""
+
+
+def schedule(
+    key: jax.Array, batch: Batch, shape: Shape, replica: jax.Array | int = 0, replicas: int = 1
+) -> Schedule:
+    """Between them, the replicas make each token a centre exactly once."""
+    tokens_per_step = replicas * LANES * CENTERS
+    steps = -(-batch.size // tokens_per_step)
+    index = jnp.arange(-(-len(batch.tokens) // tokens_per_step))[:, None]
+    starts = ((replica * LANES + jnp.arange(LANES)) * steps + index) * CENTERS
+    draws_shape = len(index), LANES + shape.shared_negatives
+    draws = jax.random.uniform(jax.random.fold_in(key, replica), draws_shape, jnp.float32)
+    return Schedule(steps, jnp.where(index < steps, starts, batch.size), draws)
+
+
 def tokens_at(batch: Batch, fractions: jax.Array) -> jax.Array:
     """The tokens that lie these fractions of the way through the batch, wrapping round at 1."""
     places = ((fractions - jnp.floor(fractions)) * batch.size).astype(jnp.int32)
     return take(batch.tokens, places)
 
 
-def cut(batch: Batch, starts: jax.Array, negatives: jax.Array, shape: Shape) -> Tiles:
-    """The tiles whose centres begin at `starts`, in indices into `batch.words`."""
+def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tiles:
+    """The tiles of one step of a schedule, in indices into `batch.words`."""
     inner = slice(shape.window, shape.window + CENTERS)
     positions = starts[:, None] + jnp.arange(shape.contexts) - shape.window
     in_text = (positions >= 0) & (positions < batch.size)
@@ -94,6 +119,8 @@ def cut(batch: Batch, starts: jax.Array, negatives: jax.Array, shape: Shape) -> 
     pairs = positive.sum(axis=2, keepdims=True)
 
     # Negatives are tokens of the batch, reweighted to stand for fastText's noise distribution.
+    # Placing each at the sum of two draws takes a tenth of the random numbers.
+    negatives = tokens_at(batch, draws[:LANES, None] + draws[LANES:])
     targets = jnp.concatenate([contexts, negatives], axis=1)
     shares = take(batch.noise_weights, targets) * (shape.negatives / shape.shared_negatives)
     weights = jnp.where(shape.signs > 0, positive, pairs * shares[:, None, :])

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from jaxemb.data.memory import POOL, release_freed_memory
 from jaxemb.data.ragged import concatenate_ranges, starts_of
 from jaxemb.data.sources import Block, Source, read_blocks
 from jaxemb.data.tokens import LINE_END, Tokenizer
@@ -19,7 +20,6 @@ from jaxemb.errors import JaxembError, require_at_least
 LINE_END_ID = -1
 MIN_COUNT = 5
 _RARE_ID = -2
-_ENCODING_THREADS = 2  # Tokenizing holds the GIL for half of a block's time.
 
 # Runs far longer than a word, in scripts that put no spaces between words.
 _UNSEGMENTED = r"[\p{Han}\p{Hiragana}]{5}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
@@ -58,7 +58,8 @@ def encode_corpus(
     """
     require_at_least(1, min_count=min_count)
     blocks = deque(_encode_blocks(source, tokenizer))
-    merged = pa.concat_arrays([_strings([LINE_END]), *(block.tokens for block in blocks)])
+    release_freed_memory()
+    merged = pa.concat_arrays([_strings([LINE_END]), *(block.tokens for block in blocks)], POOL)
     tokens, token_ids = _distinct(merged)
     counts = np.bincount(token_ids, np.concatenate([[0], *(block.counts for block in blocks)]))
     counts = counts.astype(np.int64)
@@ -75,16 +76,16 @@ def encode_corpus(
     ids = _join_blocks(blocks, word_ids[token_ids[1:]])
     _require_pairs(ids, counts[frequent].sum())
     vocabulary = Vocabulary(tuple(tokens.take(frequent).to_pylist()), counts[frequent], tokenizer)
-    pa.default_memory_pool().release_unused()
     return Corpus(vocabulary, ids, int(counts.sum()), min_count)
 
 
 def _encode_blocks(source: Source, tokenizer: Tokenizer) -> Iterator[_Encoded]:
-    with ThreadPoolExecutor(_ENCODING_THREADS) as pool:
+    """Read, and so decompress, each block while another thread encodes the one before it."""
+    with ThreadPoolExecutor(1) as pool:
         pending: deque[Future[_Encoded]] = deque()
         for block in read_blocks(source):
             pending.append(pool.submit(_encode_block, block, tokenizer))
-            if len(pending) > _ENCODING_THREADS:
+            if len(pending) > 1:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 
@@ -92,8 +93,8 @@ def _encode_blocks(source: Source, tokenizer: Tokenizer) -> Iterator[_Encoded]:
 def _encode_block(block: Block, tokenizer: Tokenizer) -> _Encoded:
     """Arrow finds the distinct space-separated pieces, and Python tokenizes only those."""
     if isinstance(block, str):
-        marked = pc.replace_substring(_strings([block]), "\n", f" {LINE_END} ")
-        pieces, piece_ids = _distinct(pc.ascii_split_whitespace(marked).flatten())
+        marked = pc.replace_substring(_strings([block]), "\n", f" {LINE_END} ", memory_pool=POOL)
+        pieces, piece_ids = _distinct(pc.ascii_split_whitespace(marked, memory_pool=POOL).flatten())
         spelt, lengths = _tokenize_pieces(pieces, tokenizer)
     else:
         pieces, piece_ids = _distinct(_strings(block))
@@ -117,12 +118,12 @@ def _tokenize_pieces(pieces: pa.Array, tokenizer: Tokenizer) -> tuple[pa.Array, 
     lengths = np.diff(marks, prepend=-1) - 1
     if line_end >= 0:  # That piece's closing mark doubles as its one token.
         is_mark[marks[line_end]], lengths[line_end] = False, 1
-    return tokens.filter(~is_mark), lengths
+    return pc.filter(tokens, ~is_mark, memory_pool=POOL), lengths
 
 
 def _strings(values: list[str]) -> pa.Array:
     try:
-        array = pa.array(values, pa.large_string())
+        array = pa.array(values, pa.large_string(), memory_pool=POOL)
     except (pa.ArrowException, UnicodeError) as error:
         raise JaxembError(f"texts and tokens must be valid strings: {error}") from None
     if array.null_count:
@@ -131,7 +132,7 @@ def _strings(values: list[str]) -> pa.Array:
 
 
 def _distinct(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    encoded = strings.dictionary_encode()
+    encoded = pc.dictionary_encode(strings, memory_pool=POOL)
     return encoded.dictionary, encoded.indices.to_numpy()
 
 

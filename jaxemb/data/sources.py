@@ -22,7 +22,7 @@ Block = str | list[str]
 """Text that still has to be split, or ready tokens with `LINE_END` after each line."""
 
 BLOCK_CHARACTERS = 1 << 22
-BLOCK_TOKENS = 1 << 20
+BLOCK_TOKENS = 1 << 19
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 

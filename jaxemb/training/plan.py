@@ -10,6 +10,7 @@ import numpy as np
 from jaxemb.algorithms.subwords import Layout
 from jaxemb.config import SkipgramConfig
 from jaxemb.data.corpus import Corpus
+from jaxemb.data.memory import release_freed_memory
 from jaxemb.data.ragged import starts_of
 from jaxemb.data.rows import Rows, assign_rows
 
@@ -53,6 +54,7 @@ def make_plan(corpus: Corpus, config: SkipgramConfig, *, round_tokens: int | Non
     run_tokens = kept.sum() * config.epochs
     replicas = config.replicas or _default_replicas(run_tokens)
     rows = assign_rows(corpus.vocabulary.words, config)
+    release_freed_memory()
     return Plan(
         corpus=corpus,
         config=config,

@@ -11,14 +11,16 @@ from jaxemb.algorithms import skipgram, subwords
 from jaxemb.algorithms.skipgram import Params, State
 from jaxemb.config import NgramConfig, SkipgramConfig
 from jaxemb.data.corpus import Corpus
+from jaxemb.data.memory import release_freed_memory
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model, Stage, Subwords
 from jaxemb.training.batches import batches
 from jaxemb.training.plan import Plan, make_plan
 from jaxemb.training.progress import progress_bar
-from jaxemb.training.replicas import run_round
+from jaxemb.training.replicas import Replicas
 
 _MAX_LOSS_RATIO = 1.5
+_WORDS_AT_ONCE = 4096
 
 
 def pretrain(
@@ -44,19 +46,24 @@ def fit(
     upcoming = batches(batch_key, plan)
     batch = next(upcoming, None)
     losses: list[float] = []
+    jax.block_until_ready(state)
+    release_freed_memory()
     with progress_bar(plan, visible=progress) as advance, ThreadPoolExecutor(plan.replicas) as pool:
+        replicas = Replicas(plan, pool)
         for epoch in range(plan.config.epochs):
             loss = pairs = 0.0
             for _ in range(plan.rounds_per_epoch):
                 assert batch is not None
                 key, round_key = jax.random.split(key)
-                state, info, batch = run_round(round_key, state, batch, upcoming, plan, pool)
+                state, info, batch = replicas.run_round(round_key, state, batch, upcoming)
                 loss, pairs = loss + float(info.loss), pairs + float(info.pairs)
                 advance(epoch, loss / (pairs or 1))
             if not pairs:
                 raise JaxembError("subsampling left no word pairs; add text or set subsample to 0")
             losses.append(loss / pairs)
             _require_learning(losses[-1], plan.config)
+    del replicas
+    release_freed_memory()
     return state, losses
 
 
@@ -73,10 +80,12 @@ def _require_learning(loss: float, config: SkipgramConfig) -> None:
 def to_model(key: jax.Array, params: Params, plan: Plan, losses: list[float]) -> Model:
     """The Model for trained tables. `key` and `losses` go into its history."""
     config, rows, vocabulary = plan.config, plan.rows, plan.corpus.vocabulary
-    order = np.argsort(rows.lengths, kind="stable").astype(np.int32)
-    composed = np.asarray(subwords.compose(params.inputs, plan.layout, order))
-    vectors = composed[np.argsort(order), : config.dim]
-
+    vectors = np.empty((len(vocabulary), config.dim), np.float32)
+    # In pieces of one size, because a second whole table would set the run's peak memory.
+    pieces = -(-len(vectors) // _WORDS_AT_ONCE), _WORDS_AT_ONCE
+    for words in np.resize(np.argsort(rows.lengths).astype(np.int32), pieces):
+        composed = subwords.compose(params.inputs, plan.layout, words)
+        vectors[words] = np.asarray(composed)[:, : config.dim]
     if not np.isfinite(vectors).all():
         raise JaxembError("training diverged: some vectors are not finite; lower the learning rate")
 
@@ -96,5 +105,5 @@ def to_model(key: jax.Array, params: Params, plan: Plan, losses: list[float]) ->
         "corpus_words": plan.corpus.total_words,
         "key": np.asarray(jax.random.key_data(key)).tolist(),
     }
-    outputs = np.array(np.asarray(params.outputs)[:, : config.dim])
+    outputs = np.asarray(params.outputs)[:, : config.dim]
     return Model(vocabulary, vectors, ngrams, outputs, (Stage("pretrain", settings, losses),))

@@ -3,15 +3,17 @@
 Threads, because JAX cannot add CPU devices once it has started, which it has if a key exists.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
-from jaxemb.algorithms import indexing, rounds, subwords, tiles
-from jaxemb.algorithms.rounds import Change, Info
+from jaxemb.algorithms import rounds, skipgram, tiles
+from jaxemb.algorithms.rounds import Info, Trained
 from jaxemb.algorithms.skipgram import Params, State
 from jaxemb.algorithms.tiles import Batch
 from jaxemb.training.plan import Plan
@@ -22,40 +24,58 @@ _ONE_THREAD = {
     "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
     "xla_cpu_prefer_vector_width": 512,
 }
+_jit = partial(jax.jit, compiler_options=_ONE_THREAD)
+_train = _jit(rounds.train, static_argnames=("shape", "replicas"), donate_argnums=(1, 2))
+_merge_inputs = _jit(rounds.merge_inputs, donate_argnums=0)
+_merge_outputs = _jit(rounds.merge_outputs, donate_argnums=0)
+
+# `spent` is the last round's result, whose memory is given to this one's. Fresh memory costs page
+# faults, and the allocator keeps much of what each thread frees.
+_RECYCLING: dict[str, Any] = {"donate_argnames": "spent", "keep_unused": True}
 
 
-def _blocking_jit(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    compiled = jax.jit(function, compiler_options=_ONE_THREAD, **options)
-    return lambda *arguments: jax.block_until_ready(compiled(*arguments))
+@partial(jax.jit, **_RECYCLING)
+def _open(spent: Any, state: State, words: jax.Array) -> tuple[jax.Array, jax.Array]:
+    return skipgram.working_set(state, words)
 
 
-_take = _blocking_jit(indexing.take)
-_train = _blocking_jit(rounds.train, static_argnames=("shape", "replicas"))
-_merge_inputs = _blocking_jit(rounds.merge_inputs, donate_argnums=0)
-_merge_outputs = _blocking_jit(rounds.merge_outputs, donate_argnums=0)
+@partial(_jit, **_RECYCLING)
+def _copy(spent: Any, tables: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
+    return jax.tree.map(jnp.copy, tables)
 
 
-def run_round(
-    key: jax.Array,
-    state: State,
-    batch: Batch,
-    upcoming: Iterator[Batch],
-    plan: Plan,
-    pool: ThreadPoolExecutor,
-) -> tuple[State, Info, Batch | None]:
-    """Train on a batch, using up `state`, and draw the next while the n-grams are updated."""
-    params, layout = state
-    shape = tiles.Shape(plan.config.window, plan.config.negatives)
-    outputs = _take(params.outputs, batch.words)
-    inputs = subwords.compose(params.inputs, layout, batch.words).block_until_ready()
+class Replicas:
+    """The threads and the scratch memory of one run."""
 
-    def train(replica: int) -> tuple[Change, Change, Info]:
-        return _train(key, inputs, outputs, batch, shape, replica, plan.replicas)
+    def __init__(self, plan: Plan, pool: ThreadPoolExecutor) -> None:
+        self._pool = pool
+        self._count = plan.replicas
+        self._shape = tiles.Shape(plan.config.window, plan.config.negatives)
+        self._spent: list[list[jax.Array]] = []
 
-    input_changes, output_changes, infos = zip(*pool.map(train, range(plan.replicas)), strict=True)
+    def run_round(
+        self, key: jax.Array, state: State, batch: Batch, upcoming: Iterator[Batch]
+    ) -> tuple[State, Info, Batch | None]:
+        """Train on a batch, using up `state`, and draw the next while the n-grams are updated."""
+        params, layout = state
+        size = len(batch.words), params.inputs.shape[1]
+        if not self._spent or self._spent[0][0].shape != size:
+            self._spent = [[jnp.empty(size), jnp.empty(size)] for _ in range(self._count + 1)]
+        start = jax.block_until_ready(_open(self._spent[-1], state, batch.words))
 
-    new_inputs = pool.submit(_merge_inputs, params.inputs, layout, batch.words, input_changes)
-    new_outputs = _merge_outputs(params.outputs, batch.words, output_changes)
-    next_batch = next(upcoming, None)
-    info = Info(*np.sum(jax.device_get(infos), axis=0))
-    return State(Params(new_inputs.result(), new_outputs), layout), info, next_batch
+        def train(replica: int) -> tuple[Trained, Trained, Info]:
+            tables = _copy(self._spent[replica], start)
+            trained = _train(key, *tables, batch, replica, shape=self._shape, replicas=self._count)
+            return jax.block_until_ready(trained)
+
+        results = list(self._pool.map(train, range(self._count)))
+        new_inputs, new_outputs, infos = zip(*results, strict=True)
+        self._spent = [[a.vectors, b.vectors] for a, b, _ in results] + [list(start)]
+
+        merging = self._pool.submit(
+            _merge_inputs, params.inputs, layout, batch.words, start[0], new_inputs
+        )
+        outputs = _merge_outputs(params.outputs, batch.words, start[1], new_outputs)
+        next_batch = next(upcoming, None)
+        params = jax.block_until_ready(Params(merging.result(), outputs))
+        return State(params, layout), Info(*np.sum(jax.device_get(infos), axis=0)), next_batch
