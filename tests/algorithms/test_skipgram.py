@@ -1,0 +1,178 @@
+from collections import Counter
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+import pytest
+
+import jaxemb
+from jaxemb.algorithms import sgd, skipgram, subwords
+from tests import planted
+
+KEY = jax.random.key(0)
+CONFIG = jaxemb.SkipgramConfig(dim=20, window=3, subsample=0, epochs=2, buckets=500)
+
+
+@pytest.fixture(scope="module")
+def plan():
+    """Words that share n-grams, repeat them, collide in buckets and differ in frequency."""
+    stems = ["walk", "talk", "banana", "é", "stalker", "chalk"]
+    words = np.array([stem + ending for stem in stems for ending in ("", "s", "ing", "ed")])
+    generator = np.random.default_rng(0)
+    lines = [
+        words[generator.zipf(1.5, size) % len(words)] for size in generator.integers(1, 30, 60)
+    ]
+    return jaxemb.make_plan(jaxemb.encode_corpus(lines, min_count=1), CONFIG)
+
+
+@pytest.fixture(scope="module")
+def batch(plan):
+    return next(jaxemb.batches(KEY, plan))
+
+
+@pytest.fixture(scope="module")
+def state(plan):
+    params = skipgram.init(KEY, plan.layout, CONFIG).params
+    generator = np.random.default_rng(1)
+    params = jax.tree.map(lambda x: jnp.float32(generator.normal(0, 0.3, x.shape)), params)
+    return skipgram.State(params, plan.layout)
+
+
+def test_tiles_hold_fasttexts_expected_pairs(batch):
+    tokens, lines = np.asarray(batch.words[batch.tokens]), np.asarray(batch.lines)
+    expected = Counter()
+    for center in range(batch.size):
+        for radius in range(1, CONFIG.window + 1):
+            for context in range(max(0, center - radius), min(batch.size, center + radius + 1)):
+                if context != center and lines[context] == lines[center]:
+                    expected[tokens[center], tokens[context]] += 1 / CONFIG.window
+
+    tiles = jax.device_get(skipgram.make_tiles(KEY, batch, CONFIG))
+    found = Counter()
+    for tile, center, target in np.argwhere(tiles.weights * (tiles.signs > 0)):
+        pair = tiles.centers[tile, center], tiles.targets[tile, target]
+        found[pair] += tiles.weights[tile, center, target]
+    assert found == pytest.approx(expected, rel=1e-4)
+    assert tiles.pairs == pytest.approx(expected.total(), rel=1e-4)
+
+
+def test_negatives_weigh_as_the_square_root_of_the_count(plan, batch):
+    tiles = jax.vmap(lambda key: skipgram.make_tiles(key, batch, CONFIG))(
+        jax.random.split(KEY, 200)
+    )
+    weights = tiles.weights.sum(axis=2) * (tiles.signs[:, None] < 0)
+    per_pair = np.bincount(tiles.targets.ravel(), weights.ravel()) / tiles.pairs.sum()
+    noise = np.sqrt(plan.corpus.vocabulary.counts)
+    np.testing.assert_allclose(per_pair, CONFIG.negatives * noise / noise.sum(), rtol=0.1)
+
+
+def test_loss_equals_a_plain_loop(plan, state, batch):
+    inputs, outputs = jax.device_get(state.params)
+    members = np.split(plan.rows.members, np.cumsum(plan.rows.lengths)[:-1])
+    vectors = [inputs[rows].sum(axis=0) / plan.rows.copies[rows].sum() for rows in members]
+    tiles = jax.device_get(skipgram.make_tiles(KEY, batch, CONFIG))
+    total = 0.0
+    for tile, center, target in np.argwhere(tiles.weights):
+        score = vectors[tiles.centers[tile, center]] @ outputs[tiles.targets[tile, target]]
+        total += float(
+            tiles.weights[tile, center, target] * np.log1p(np.exp(-tiles.signs[target] * score))
+        )
+    assert skipgram.loss(*state, tiles) == pytest.approx(total / tiles.pairs, rel=1e-4)
+    composed = subwords.compose(inputs, plan.layout, jnp.arange(len(vectors)))
+    np.testing.assert_allclose(composed, vectors, atol=1e-6)
+
+
+def test_a_step_is_the_gradient_of_the_loss_with_the_stated_scaling(state, batch):
+    """At a rate so low that no bound acts. Float64 resolves so small a change."""
+    rate, layout = 1e-9, state.layout
+    with jax.enable_x64():
+        params = jax.tree.map(jnp.float64, state.params)
+        moved, info = skipgram.step(
+            KEY, state._replace(params=params), batch._replace(rate=rate), CONFIG
+        )
+        tiles = skipgram.make_tiles(KEY, batch, CONFIG)
+        gradient = jax.grad(skipgram.loss)
+        # fastText does not divide a word's gradient among its rows.
+        undivided = tiles._replace(weights=tiles.weights * layout.sizes[tiles.centers][..., None])
+        expected = skipgram.Params(
+            gradient(params, layout, undivided).inputs * layout.copies[:, None],
+            gradient(params, layout, tiles).outputs,
+        )
+        for before, after, wanted in zip(params, moved.params, expected, strict=True):
+            found = (before - after) / (rate * tiles.pairs)
+            np.testing.assert_allclose(found, wanted, atol=1e-4 * np.abs(wanted).max())
+        assert info.loss / info.pairs == pytest.approx(
+            skipgram.loss(params, layout, tiles), rel=1e-5
+        )
+
+
+def test_a_step_too_large_is_scaled_to_a_load_of_two(state, batch):
+    tiles = jax.device_get(skipgram.make_tiles(KEY, batch, CONFIG))
+    inputs = np.asarray(
+        subwords.compose(state.params.inputs, state.layout, jnp.arange(len(state.params.outputs)))
+    )
+    outputs, rate = np.asarray(state.params.outputs), 0.002
+    changes, loads = np.zeros_like(inputs), np.zeros(len(inputs))
+    for tile, center, target in np.argwhere(tiles.weights):
+        word, other, sign = (
+            tiles.centers[tile, center],
+            outputs[tiles.targets[tile, target]],
+            tiles.signs[target],
+        )
+        error = 1 / (1 + np.exp(sign * inputs[word] @ other))
+        step = rate * tiles.weights[tile, center, target] * error
+        changes[word] += step * sign * other
+        loads[word] += step * max(1 - error, 1 / 3) * other @ other
+    assert loads.min() < 2 < loads.max()
+
+    tables = (sgd.Table(jnp.asarray(table), jnp.zeros(len(table))) for table in (inputs, outputs))
+    moved, _, _ = sgd.update(*tables, tiles, rate)
+    scaled = changes / np.maximum(1, loads / 2)[:, None]
+    np.testing.assert_allclose(moved.vectors - inputs, scaled, atol=1e-4)
+
+
+def test_a_step_touches_only_its_words_rows(plan, state, batch):
+    few = batch._replace(size=jnp.int32(6))
+    words = np.unique(batch.words[batch.tokens[:6]])
+    members = np.split(plan.rows.members, np.cumsum(plan.rows.lengths)[:-1])
+    moved = skipgram.step(KEY, state, few, CONFIG)[0].params
+    inputs, outputs = (
+        set(np.flatnonzero((a != b).any(axis=1))) for a, b in zip(moved, state.params, strict=True)
+    )
+    assert set() < inputs <= set(np.concatenate([members[word] for word in words]))
+    assert set() < outputs <= set(words)
+
+
+def test_init_and_step_map_over_seeds(plan, batch):
+    def outputs(key):
+        return skipgram.step(key, skipgram.init(key, plan.layout, CONFIG), batch, CONFIG)[
+            0
+        ].params.outputs
+
+    keys = jax.random.split(KEY, 2)
+    mapped = jax.vmap(outputs)(keys)
+    np.testing.assert_allclose(mapped[1], outputs(keys[1]), atol=1e-4)
+    assert not np.allclose(mapped[0], mapped[1], atol=1e-4)
+    assert not mapped[..., CONFIG.dim :].any()
+
+
+def test_the_loss_trains_with_adam(corpus, words):
+    plan = jaxemb.make_plan(corpus, CONFIG, round_tokens=1000)
+    params = skipgram.init(KEY, plan.layout, CONFIG).params
+    optimizer = optax.adam(0.05)
+    moments, losses = optimizer.init(params), []
+
+    @jax.jit
+    def update(key, params, moments, batch):
+        tiles = skipgram.make_tiles(key, batch, CONFIG)
+        loss, gradient = jax.value_and_grad(skipgram.loss)(params, plan.layout, tiles)
+        updates, moments = optimizer.update(gradient, moments)
+        return optax.apply_updates(params, updates), moments, loss
+
+    for index, batch in enumerate(jaxemb.batches(KEY, plan)):
+        params, moments, loss = update(jax.random.fold_in(KEY, index), params, moments, batch)
+        losses.append(float(loss))
+    assert losses[0] == pytest.approx(6 * np.log(2), rel=0.02)
+    assert losses[-1] < losses[0] / 2
+    assert planted.purity(jaxemb.to_model(KEY, params, plan, []), words) > 0.95

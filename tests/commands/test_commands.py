@@ -1,0 +1,92 @@
+"""The commands, as users run them: separate processes, in an empty folder."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import jaxemb
+from tests import planted
+
+JAXEMB = Path(sysconfig.get_path("scripts"), "jaxemb")
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(command, stdin=""):
+        program, *arguments = command.split()
+        start = [JAXEMB] if program == "jaxemb" else [sys.executable, "-m", program]
+        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+        options = {"cwd": tmp_path, "env": environment, "capture_output": True, "text": True}
+        return subprocess.run([*start, *arguments], input=stdin, **options)
+
+    return run
+
+
+def test_both_commands_work_with_no_arguments(run):
+    assert "Saved the model" in run("train.pretrain").stdout
+    [result] = json.loads(run("eval.similarity --json").stdout)
+    assert result["in_vocabulary"]["spearman"] > 0.25
+    assert f"{result['in_vocabulary']['spearman']:.3f}" in run("eval.similarity").stdout
+
+
+def test_standard_input_gives_the_model_that_python_does(run, tmp_path, words, model):
+    (tmp_path / "train.py").write_text("raise SystemExit('the user has a train.py')")
+    text = "\n".join(map(" ".join, planted.topic_lines(words)))
+    done = run(
+        "jaxemb pretrain --corpus - --out m --dim 32 --subsample 0 --replicas 2 --json", text
+    )
+    assert json.loads(done.stdout)["losses"] == model.history[0].losses
+    assert np.array_equal(jaxemb.load(tmp_path / "m").vectors, model.vectors)
+
+
+def test_neighbors(run, saved, model):
+    word = model.words[0]
+    nearest = jaxemb.neighbors(model, word, 3)
+    [result] = json.loads(run(f"eval.neighbors {word.upper()} --model model --k 3 --json").stdout)
+    assert [(each["word"], each["cosine"]) for each in result["neighbors"]] == nearest
+    assert nearest[0][0] in run(f"jaxemb neighbors {word} --model model").stdout
+
+
+def test_analogy(run, saved, words):
+    (saved.parent / "q.txt").write_text(f": mine\n{' '.join(words[0, :4])}\na b c d\n")
+    results = json.loads(run("eval.analogy --model model model --data q.txt --json").stdout)
+    assert [result["sections"]["mine"]["asked"] for result in results] == [1, 1]
+    assert "1/2" in run("jaxemb analogy --model model --data q.txt").stdout
+
+
+def test_info(run, saved, model):
+    assert json.loads(run("jaxemb info --model model --json").stdout)["words"] == len(model)
+    assert "loss by epoch" in run("jaxemb info --model model").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train.pretrain --corpus missing.txt", "no such file"),
+        ("train.pretrain --corpus latin.txt", "latin.txt is not UTF-8"),
+        ("train.pretrain --corpus latin.txt --out .", "not a model"),
+        ("train.pretrain --corpus latin.txt --out latin.txt/m", "cannot write"),
+        ("train.pretrain --learning-rate 5", "learning_rate"),
+        ("eval.similarity", "no model at"),
+        ("eval.similarity --model damaged", "is damaged"),
+        ("eval.similarity --model model --data missing.csv", "no such file"),
+        ("eval.similarity --model model --data latin.txt", "not UTF-8"),
+        ("eval.neighbors 语言 --model model", "unknown"),
+        ("jaxemb nonesuch", "no command"),
+    ],
+)
+def test_errors_are_one_line(run, saved, model, tmp_path, command, message):
+    (tmp_path / "latin.txt").write_bytes("café au lait".encode("cp1252"))
+    jaxemb.save(model, tmp_path / "damaged")
+    os.truncate(next((tmp_path / "damaged").glob("vectors-*")), 200)
+    done = run(command)
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert message in line
+    assert not (tmp_path / "models").exists()

@@ -1,0 +1,29 @@
+import pytest
+from hypothesis import settings
+
+import jaxemb
+from tests import planted
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def words():
+    return planted.topic_words()
+
+
+@pytest.fixture(scope="session")
+def corpus(words):
+    return jaxemb.encode_corpus(planted.topic_lines(words))
+
+
+@pytest.fixture(scope="session")
+def model(corpus):
+    return planted.train(corpus)
+
+
+@pytest.fixture
+def saved(model, tmp_path):
+    jaxemb.save(model, tmp_path / "model")
+    return tmp_path / "model"

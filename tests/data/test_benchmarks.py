@@ -1,0 +1,50 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from jaxemb import JaxembError, read_pairs
+from jaxemb.data import benchmarks
+
+PAIRS = b"cup\tmug\t8.5\n"
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The file that a loopback server offers as the benchmark `rw`."""
+    (tmp_path / "rw.txt").write_bytes(PAIRS)
+    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    url, sha256 = f"http://127.0.0.1:{server.server_port}/rw.txt", hashlib.sha256(PAIRS).hexdigest()
+    monkeypatch.setattr(benchmarks, "DOWNLOADS", {"rw": {"url": url, "sha256": sha256}})
+    monkeypatch.setenv("JAXEMB_DATA", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield tmp_path / "rw.txt"
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_benchmark_is_downloaded_once(served):
+    assert read_pairs("rw").first == ["cup"]
+    served.unlink()
+    assert read_pairs("RW").first == ["cup"]
+
+
+def test_a_changed_download_is_refused_and_not_kept(served):
+    served.write_bytes(b"cup\tmug\t1\n")
+    with pytest.raises(JaxembError, match="SHA-256"):
+        read_pairs("rw")
+    assert not list((served.parent / "cache").iterdir())
+
+
+def test_a_failed_download_says_what_to_do(served):
+    served.unlink()
+    with pytest.raises(JaxembError, match="cannot download rw.*path of a copy"):
+        read_pairs("rw")
+
+
+def test_an_unknown_name_lists_the_benchmarks():
+    with pytest.raises(JaxembError, match="ws353, rw, simlex"):
+        read_pairs("nonesuch")

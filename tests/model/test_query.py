@@ -1,0 +1,70 @@
+import unicodedata
+
+import jax
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
+
+import jaxemb
+from tests import planted
+
+
+@pytest.fixture(scope="module")
+def crowded(corpus):
+    """A model with so few buckets that unseen n-grams often land in occupied ones."""
+    return planted.train(corpus, buckets=5000, epochs=1)
+
+
+def test_unseen_words_get_gensims_vectors(crowded):
+    subwords, buckets = crowded.subwords, crowded.subwords.config.buckets
+    peer = FastTextKeyedVectors(crowded.dim, 3, 6, buckets)
+    peer.vectors_ngrams = np.zeros((buckets, crowded.dim), np.float32)
+    peer.vectors_ngrams[subwords.hashes % buckets] = subwords.table[subwords.rows]
+    unseen = [word + "ing" for word in crowded.words[:20]] + ["é" + crowded.words[0]]
+    np.testing.assert_allclose(jaxemb.embed(crowded, unseen), peer[unseen], atol=1e-6)
+
+
+def test_an_unseen_word_lands_by_its_stem(model, words):
+    word = words[3, 0] + "s"
+    assert word not in model
+    assert jaxemb.neighbors(model, word, k=1)[0][0] in words[3]
+
+
+def test_a_word_with_no_seen_ngram_is_unknown(crowded):
+    assert "自然语言处理" not in crowded
+    with pytest.raises(jaxemb.UnknownWordError, match="自然语言处理.*unknown"):
+        jaxemb.embed(crowded, [crowded.words[0], "自然语言处理"])
+    with pytest.raises(jaxemb.UnknownWordError):
+        jaxemb.neighbors(crowded, "")
+
+
+def test_neighbors_equal_gensims(model):
+    peer = KeyedVectors(model.dim)
+    peer.add_vectors(list(model.words), model.vectors)
+    for word in model.words[:5]:
+        found, expected = jaxemb.neighbors(model, word), peer.most_similar(word)
+        assert [other for other, _ in found] == [other for other, _ in expected]
+        assert dict(found) == pytest.approx(dict(expected), abs=1e-5)
+
+
+def test_asking_for_too_many_neighbors_gives_them_all(model):
+    found = jaxemb.neighbors(model, model.words[0], k=10**6)
+    assert sorted(word for word, _ in found) == sorted(model.words[1:])
+
+
+def test_shapes(model):
+    assert jaxemb.embed(model, model.words[0]).shape == (model.dim,)
+    assert jaxemb.embed(model, iter(model.words[:3])).shape == (3, model.dim)
+    assert jaxemb.embed(model, []).shape == (0, model.dim)
+
+
+@pytest.mark.parametrize("lowercase", [True, False])
+def test_queries_are_normalised_as_the_corpus_was(tmp_path, lowercase):
+    corpus = jaxemb.encode_corpus(["Paris café"] * 5, tokenizer=jaxemb.Tokenizer(lowercase))
+    jaxemb.save(jaxemb.pretrain(jax.random.key(0), corpus, progress=False), tmp_path)
+    model = jaxemb.load(tmp_path)
+    assert "Paris" in model
+    assert ("PARIS" in model) == ("paris" in model) == lowercase
+    decomposed = unicodedata.normalize("NFD", "café")
+    assert np.array_equal(jaxemb.embed(model, decomposed), model.vectors[1])
