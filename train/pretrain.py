@@ -28,8 +28,8 @@ def main(
     """Train subword skip-gram vectors.
 
     Args:
-        corpus: UTF-8 files (plain, .gz, .bz2, .xz), folders, or - for standard input. By default,
-            2M words of State of the Union addresses.
+        corpus: UTF-8 files (plain, .gz, .bz2, .xz), folders, or - for standard input.
+            By default, 2M words of State of the Union addresses.
         out: The model folder to write. An older model there is replaced.
         seed: The same seed and replicas give the same bytes on one CPU.
         min_count: Words that occur less often are left out.
@@ -49,7 +49,7 @@ def main(
     if not 0 <= seed < 2**32:
         raise JaxembError(f"seed must be from 0 to {2**32 - 1}, not {seed}")
     check_destination(out)
-    if progress:
+    if progress and sys.stderr.isatty():
         names = "the built-in corpus" if corpus is None else ", ".join(map(str, corpus))
         print(f"Reading {names:.200}", file=sys.stderr)
     source = builtin_corpus() if corpus is None else corpus

@@ -7,7 +7,9 @@ only if s sum(a) < 2. Changes are summed in three places, and each chooses s to 
 Steps. A pair with weight w, score u.v and error r = |label - sigmoid| gives u the Hessian
 w r (1 - r) v v^T. Over all of a row's pairs in one step, the rate times the largest eigenvalue is
 therefore at most the trace h = rate sum(w r max(1 - r, 1/3) |v|^2). The floor of 1/3 counts badly
-wrong pairs, which have a full gradient and no curvature. With s = 1 / max(1, h / 2), s h <= 2.
+wrong pairs, which have a full gradient and no curvature. Both tables move at once, so the Hessian
+also has a block w r I between u and v, which does not shrink with |v|: so |v|^2 counts as at least
+1. With s = 1 / max(1, h / 2), s h <= 2.
 
 Replicas. Steps of total load H leave exp(-H) of an error, so a replica's change to a row has the
 load a = 1 - exp(-H). With s = 1 / max(1, sum(a)), s sum(a) <= 1: rare rows get the sum of the
@@ -85,7 +87,7 @@ def pair_curvature(errors: jax.Array, likelihoods: jax.Array) -> jax.Array:
 
 
 def partner_weight(vectors: jax.Array) -> jax.Array:
-    """|v|^2, or 1 if that is more."""
+    """|v|^2, or 1 if that is more: two short vectors can still throw each other outwards."""
     return jnp.maximum(jnp.sum(vectors**2, axis=-1), 1)
 
 

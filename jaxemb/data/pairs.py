@@ -70,7 +70,8 @@ def _parse(rows: list[Row]) -> Pairs:
 
     start = next((index for index, row in enumerate(rows) if is_data(row)), 0)
     headers = [row for row in rows[:start] if _is_header(row, text_columns, number_columns)]
-    header = headers[-1] if headers else Row(0, [])
+    # Known headings come first: a bad first pair, such as `a,b,high`, looks like a header too.
+    header = max(reversed(headers), key=_names_words, default=Row(0, []))
     named = [column for column in text_columns if _WORD_HEADING.match(header.cell(column))]
     first, second = named if len(named) == 2 else text_columns[:2]
     score = _score_column(header, number_columns, second, list(filter(is_data, rows[start:])))
@@ -111,6 +112,10 @@ def _is_header(row: Row, text_columns: list[int], number_columns: list[int]) -> 
     return bool(row.cell(text_columns[0])) and any(
         _HEADING.match(row.cell(column)) for column in number_columns
     )
+
+
+def _names_words(row: Row) -> bool:
+    return sum(bool(_WORD_HEADING.match(cell)) for cell in row.cells) >= 2
 
 
 def _score_column(header: Row, columns: list[int], last_word: int, data: list[Row]) -> int:

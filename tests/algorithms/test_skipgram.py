@@ -102,8 +102,8 @@ def test_a_step_is_the_gradient_of_the_loss_with_the_stated_scaling(state, batch
         for before, after, wanted in zip(params, moved.params, expected, strict=True):
             found = (before - after) / (rate * tiles.pairs)
             np.testing.assert_allclose(found, wanted, atol=1e-4 * np.abs(wanted).max())
-        assert info.loss / info.pairs == pytest.approx(
-            skipgram.loss(params, layout, tiles), rel=1e-5
+        np.testing.assert_allclose(
+            info.loss / info.pairs, skipgram.loss(params, layout, tiles), rtol=1e-5
         )
 
 
@@ -123,7 +123,7 @@ def test_a_step_too_large_is_scaled_to_a_load_of_two(state, batch):
         error = 1 / (1 + np.exp(sign * inputs[word] @ other))
         step = rate * tiles.weights[tile, center, target] * error
         changes[word] += step * sign * other
-        loads[word] += step * max(1 - error, 1 / 3) * other @ other
+        loads[word] += step * max(1 - error, 1 / 3) * max(other @ other, 1)
     assert loads.min() < 2 < loads.max()
 
     tables = (sgd.Table(jnp.asarray(table), jnp.zeros(len(table))) for table in (inputs, outputs))
@@ -133,8 +133,8 @@ def test_a_step_too_large_is_scaled_to_a_load_of_two(state, batch):
 
 
 def test_a_step_touches_only_its_words_rows(plan, state, batch):
-    few = batch._replace(size=jnp.int32(6))
-    words = np.unique(batch.words[batch.tokens[:6]])
+    words = np.asarray(batch.words[:3])
+    few = batch._replace(words=batch.words.at[3:].set(words[0]), tokens=batch.tokens % 3)
     members = np.split(plan.rows.members, np.cumsum(plan.rows.lengths)[:-1])
     moved = skipgram.step(KEY, state, few, CONFIG)[0].params
     inputs, outputs = (

@@ -60,6 +60,12 @@ def test_analogy(run, saved, words):
     assert "1/2" in run("jaxemb analogy --model model --data q.txt").stdout
 
 
+def test_a_bad_setting_is_a_usage_error(run):
+    done = run("train.pretrain --learning-rate 5")
+    assert done.returncode == 2
+    assert "learning_rate must be" in done.stderr
+
+
 def test_info(run, saved, model):
     assert json.loads(run("jaxemb info --model model --json").stdout)["words"] == len(model)
     assert "loss by epoch" in run("jaxemb info --model model").stdout
@@ -72,7 +78,6 @@ def test_info(run, saved, model):
         ("train.pretrain --corpus latin.txt", "latin.txt is not UTF-8"),
         ("train.pretrain --corpus latin.txt --out .", "not a model"),
         ("train.pretrain --corpus latin.txt --out latin.txt/m", "cannot write"),
-        ("train.pretrain --learning-rate 5", "learning_rate"),
         ("eval.similarity", "no model at"),
         ("eval.similarity --model damaged", "is damaged"),
         ("eval.similarity --model model --data missing.csv", "no such file"),

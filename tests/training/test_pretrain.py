@@ -57,11 +57,11 @@ def test_the_true_loss_is_shown_and_stored(corpus, capsys):
 
     tiles = skipgram.make_tiles(KEY, next(jaxemb.batches(KEY, plan)), CONFIG)
     assert len(losses) == CONFIG.epochs
-    assert losses[0] > losses[-1] == pytest.approx(skipgram.loss(*state, tiles), rel=0.05)
+    assert losses[0] > losses[-1] == pytest.approx(float(skipgram.loss(*state, tiles)), rel=0.05)
 
 
 def test_a_run_compiles_its_round_once(corpus, caplog):
-    with jax.log_compiles(), caplog.at_level(logging.WARNING):
+    with caplog.at_level(logging.DEBUG, "jax"):  # `jax.log_compiles` misses other threads.
         planted.train(corpus, dim=3, subsample=1e-3)
     for name in ("train", "merge_inputs", "merge_outputs"):
         assert caplog.text.count(f"Finished XLA compilation of jit({name})") == 1
@@ -105,8 +105,8 @@ def test_importing_starts_nothing():
 import sys, jax
 settings = dict(jax.config.values)
 from jaxemb import *
-assert not jax.live_arrays() and jax.config.values.items() >= settings.items()
+assert jax.config.values.items() >= settings.items()
 assert not {"nltk", "datasets"} & set(sys.modules)
-jax.config.update("jax_num_cpu_devices", 3)  # Refused once a backend has started.
+jax.config.update("jax_num_cpu_devices", 3)  # Refused once an array exists.
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
