@@ -86,9 +86,7 @@ class Track:
         options = asdict(settings) | {"seed": seed}
         kept = self.path(trainer, settings, seed)
         with tempfile.TemporaryDirectory(dir=self._folder) as folder:
-            command = self._command(trainer, folder, options)
-            measured = json.loads(_python(_HERE / "measure.py", sys.executable, *command))
-            size = sum(file.stat().st_size for file in Path(folder).iterdir())
+            cost = measure(self._command(trainer, folder, options), Path(folder))
             if trainer.startswith("jaxemb"):
                 shutil.rmtree(kept, ignore_errors=True)
                 shutil.copytree(folder, kept)
@@ -96,7 +94,7 @@ class Track:
                 exported = Path(folder, "vectors.npz")
                 _python(_HERE / "peers.py", "export", trainer, folder, exported)
                 keep_vectors(exported, kept)
-        return Cost(measured["seconds"], measured["peak_bytes"], size)
+        return cost
 
     def _command(self, trainer: Trainer, folder: str, options: dict[str, object]) -> list[object]:
         if trainer == "jaxemb":
@@ -106,6 +104,13 @@ class Track:
             return [_HERE / "from_python.py", folder, json.dumps(options), *self._corpus]
         settings = json.dumps(options | {"threads": joblib.cpu_count()})
         return [_HERE / "peers.py", "train", trainer, self._tokens, folder, settings]
+
+
+def measure(arguments: Sequence[object], folder: Path) -> Cost:
+    """What it costs Python to run with these arguments, and write a model in the folder."""
+    measured = json.loads(_python(_HERE / "measure.py", sys.executable, *arguments))
+    size = sum(file.stat().st_size for file in folder.iterdir())
+    return Cost(measured["seconds"], measured["peak_bytes"], size)
 
 
 def keep_vectors(exported: Path, folder: Path) -> None:

@@ -36,23 +36,24 @@ def main(
     if json:
         print_json([_record(*result) for result in results])
         return
-    print_table(_HEADERS, (_row(*result) for result in results))
+    headers = _HEADERS + ["MaxSim", "AvgSim"] * any(each.senses for each in models)
+    print_table(headers, (_row(*result)[: len(headers)] for result in results))
     print("\nSpearman [95% interval]. 'all pairs' builds unseen words from their n-grams,")
     print("and gives a cosine of 0 to pairs that it cannot cover.")
 
 
 def _record(data: str, model: str, score: SimilarityScore) -> dict[str, object]:
-    scores = {
-        "in_vocabulary": score.in_vocabulary._asdict(),
-        "all_pairs": score.all_pairs._asdict(),
+    return {"data": data, "model": model} | {
+        name: value._asdict() if isinstance(value, Correlation) else value
+        for name, value in score._asdict().items()
     }
-    return {"data": data, "model": model, **score._asdict(), **scores}
 
 
 def _row(data: str, model: str, score: SimilarityScore) -> list[str]:
     total = score.all_pairs.pairs
     shared, covered = f"{score.in_vocabulary.pairs}/{total}", f"{score.pairs_covered}/{total}"
-    return [data, model, _format(score.in_vocabulary), shared, _format(score.all_pairs), covered]
+    row = [data, model, _format(score.in_vocabulary), shared, _format(score.all_pairs), covered]
+    return row + [format_score(each and each.spearman) for each in (score.max_sim, score.avg_sim)]
 
 
 def _format(correlation: Correlation) -> str:

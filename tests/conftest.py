@@ -27,3 +27,18 @@ def model(corpus):
 def saved(model, tmp_path):
     jaxemb.save(model, tmp_path / "model")
     return tmp_path / "model"
+
+
+@pytest.fixture(scope="session")
+def ambiguous_corpus(words):
+    return jaxemb.encode_corpus(planted.ambiguous_lines(words))
+
+
+@pytest.fixture(scope="session")
+def ambiguous_model(ambiguous_corpus):
+    return planted.train(ambiguous_corpus)
+
+
+@pytest.fixture(scope="session")
+def sense_model(ambiguous_model, ambiguous_corpus):
+    return planted.find_senses(ambiguous_model, ambiguous_corpus)

@@ -38,3 +38,20 @@ def train(source, seed=0, **settings):
     corpus = source if isinstance(source, jaxemb.Corpus) else jaxemb.encode_corpus(source)
     config = jaxemb.SkipgramConfig(**{"dim": 32, "subsample": 0, "replicas": 2} | settings)
     return jaxemb.pretrain(jax.random.key(seed), corpus, config, progress=False)
+
+
+def ambiguous_lines(words, count=6000):
+    """`bank` is used in topics 0 and 1 at 3:1, `crane` in topics 2 to 4, and `solo` in 5."""
+    lines, generator = topic_lines(words, count), np.random.default_rng(2)
+    topics = {word: index for index, row in enumerate(words) for word in row}
+    uses = [("bank", 0.75), ("bank", 0.25), *[("crane", 0.4)] * 3, ("solo", 0.8)]
+    for line in lines:
+        if (topic := topics[line[0]]) < len(uses) and generator.random() < uses[topic][1]:
+            line[generator.integers(1, len(line))] = uses[topic][0]
+    return lines
+
+
+def find_senses(model, source, seed=0, **settings):
+    corpus = source if isinstance(source, jaxemb.Corpus) else jaxemb.encode_corpus(source)
+    config = jaxemb.SensesConfig(**{"replicas": 2} | settings)
+    return jaxemb.train_senses(jax.random.key(seed), model, corpus, config, progress=False)

@@ -1,18 +1,15 @@
 """python -m train.pretrain"""
 
-import sys
 import time
 from pathlib import Path
 
 from jaxemb.commands.output import print_json
 from jaxemb.commands.runner import DEFAULT_MODEL, run
+from jaxemb.commands.training import prepare
 from jaxemb.config import SkipgramConfig
 from jaxemb.data.corpus import MIN_COUNT, encode_corpus
-from jaxemb.data.sources import builtin_corpus
 from jaxemb.data.tokens import Tokenizer
-from jaxemb.errors import JaxembError
 from jaxemb.model.folder import save
-from jaxemb.model.store import check_destination
 
 
 def main(
@@ -46,13 +43,7 @@ def main(
     from jaxemb.training.pretrain import fit, to_model
 
     started = time.perf_counter()
-    if not 0 <= seed < 2**32:
-        raise JaxembError(f"seed must be from 0 to {2**32 - 1}, not {seed}")
-    check_destination(out)
-    if progress and sys.stderr.isatty():
-        names = "the built-in corpus" if corpus is None else ", ".join(map(str, corpus))
-        print(f"Reading {names:.200}", file=sys.stderr)
-    source = builtin_corpus() if corpus is None else corpus
+    source = prepare(corpus, out, seed, progress)
     encoded = encode_corpus(source, tokenizer=tokenizer, min_count=min_count)
     plan = make_plan(encoded, skipgram_config)
 

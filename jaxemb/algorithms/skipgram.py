@@ -28,10 +28,15 @@ class State(NamedTuple):
     layout: Layout
 
 
+def padded_width(dim: int) -> int:
+    """The columns of the tables in `Params`."""
+    return dim + -dim % tiles.SIMD_WIDTH
+
+
 @partial(jax.jit, static_argnames="config")
 def init(key: jax.Array, layout: Layout, config: SkipgramConfig) -> State:
     """Small random inputs and zero outputs."""
-    words, width = len(layout.sizes), config.dim + -config.dim % tiles.SIMD_WIDTH
+    words, width = len(layout.sizes), padded_width(config.dim)
     # Random bytes are fine enough, and take a quarter of the time and scratch memory of floats.
     bits = jax.random.bits(key, (words, width // 4), jnp.uint32)
     levels = lax.bitcast_convert_type(bits, jnp.int8).reshape(words, width)[:, : config.dim]

@@ -20,6 +20,8 @@ def main(model: Path = DEFAULT_MODEL, json: bool = False) -> None:
         "words": len(loaded),
         "dim": loaded.dim,
         "ngrams": len(loaded.subwords.hashes) if loaded.subwords else 0,
+        "split_words": len(loaded.senses.counts) if loaded.senses else 0,
+        "senses": len(loaded.senses.vectors) if loaded.senses else 0,
         **asdict(loaded.vocabulary.tokenizer),
     }
     if json:

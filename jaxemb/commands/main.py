@@ -6,9 +6,12 @@ from importlib.metadata import version
 
 _COMMANDS = {
     "pretrain": ("train.pretrain", "train subword skip-gram vectors on text"),
+    "senses": ("train.senses", "find the senses of words, and train a vector for each"),
+    "tag": ("jaxemb.commands.tag", "mark the senses in a text"),
     "similarity": ("eval.similarity", "score models on word-pair benchmarks"),
     "analogy": ("eval.analogy", "score models on analogy questions"),
-    "neighbors": ("eval.neighbors", "list the words nearest to some words"),
+    "score-senses": ("eval.senses", "score models on words in context"),
+    "neighbors": ("eval.neighbors", "list the words nearest to some words, and their senses"),
     "info": ("jaxemb.commands.info", "check a model and describe it"),
 }
 
@@ -17,7 +20,7 @@ def main() -> None:
     name, *args = sys.argv[1:] or ["--help"]
     if name in ("-h", "--help"):
         print("usage: jaxemb COMMAND [--help] [FLAGS]\n")
-        print("\n".join(f"  {name:<12}{summary}" for name, (_, summary) in _COMMANDS.items()))
+        print("\n".join(f"  {name:<14}{summary}" for name, (_, summary) in _COMMANDS.items()))
     elif name == "--version":
         print(version("jaxemb"))
     elif name in _COMMANDS:

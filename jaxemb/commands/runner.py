@@ -10,6 +10,7 @@ import tyro
 from jaxemb.errors import JaxembError
 
 DEFAULT_MODEL = Path("models/pretrained")
+DEFAULT_SENSES_MODEL = Path("models/senses")
 
 
 def run(

@@ -3,13 +3,17 @@
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 from jaxemb.errors import JaxembError
 
 _FILES = Path(__file__).parent / "files"
 _SHIPPED = {"ws353": _FILES / "wordsim353.tsv"}
 DOWNLOADS: dict[str, dict[str, str]] = json.loads((_FILES / "downloads.json").read_bytes())
+FOLDER_DOWNLOADS: dict[str, Any] = json.loads((_FILES / "folder_downloads.json").read_bytes())
 _LONG_NAMES = {
+    "coarsewsd-20": "coarsewsd",
+    "semeval-2010": "semeval2010",
     "ws-353": "ws353",
     "wordsim353": "ws353",
     "simlex999": "simlex",
@@ -28,15 +32,29 @@ def locate(name_or_path: str | os.PathLike[str]) -> Path:
     if name in _SHIPPED:
         return _SHIPPED[name]
     if name in DOWNLOADS:
-        return _fetch(name, **DOWNLOADS[name])
+        return _fetch(name, Path(), **DOWNLOADS[name])
     names = ", ".join([*_SHIPPED, *DOWNLOADS])
     raise JaxembError(f"no such file or benchmark: {path}. The benchmarks are {names}")
 
 
-def _fetch(name: str, url: str, sha256: str) -> Path:
+def locate_folder(name_or_path: str | os.PathLike[str]) -> Path:
+    """A file or folder that exists, or else the folder of the sense benchmark with that name."""
+    path = Path(name_or_path)
+    if path.exists():
+        return path
+    name = _LONG_NAMES.get(str(path).lower(), str(path).lower())
+    if name not in FOLDER_DOWNLOADS:
+        names = ", ".join(FOLDER_DOWNLOADS)
+        raise JaxembError(f"no such file or benchmark: {path}. The benchmarks are {names}")
+    for file, sha256 in FOLDER_DOWNLOADS[name]["files"].items():
+        found = _fetch(name, Path(name, file).parent, FOLDER_DOWNLOADS[name]["url"] + file, sha256)
+    return found.parents[file.count("/")]
+
+
+def _fetch(name: str, subfolder: Path, url: str, sha256: str) -> Path:
     import pooch  # Slow to import, and most runs download nothing.
 
-    folder = Path(os.environ.get("JAXEMB_DATA") or pooch.os_cache("jaxemb"))
+    folder = Path(os.environ.get("JAXEMB_DATA") or pooch.os_cache("jaxemb"), subfolder)
     file = url.rpartition("/")[2]
     pooch.get_logger().setLevel("WARNING")
     try:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ _UNSEGMENTED = r"[\p{Han}\p{Hiragana}]{5}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{
 _MAX_UNSEGMENTED_SHARE = 1 / 3
 # A list of single words still has a few lines such as `and/or`, so the limit cannot be zero.
 _MIN_PAIRED_SHARE = 0.05
+_MIN_KNOWN_SHARE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +50,21 @@ class _Encoded(NamedTuple):
 
 
 def encode_corpus(
-    source: Source, *, tokenizer: Tokenizer = Tokenizer(), min_count: int = MIN_COUNT
+    source: Source,
+    *,
+    tokenizer: Tokenizer = Tokenizer(),
+    min_count: int = MIN_COUNT,
+    vocabulary: Vocabulary | None = None,
 ) -> Corpus:
     """Read a source once, and keep the words that occur at least `min_count` times.
 
     `source` is a path (a file, a folder, or `-`), or an iterable of paths, of texts or of token
-    lists. Ready tokens are normalised but never split.
+    lists. Ready tokens are normalised but never split. A model's `vocabulary` takes the place of
+    `tokenizer` and `min_count`: its words are kept, with its ids.
     """
+    if vocabulary is not None:
+        whole = encode_corpus(source, tokenizer=vocabulary.tokenizer, min_count=1)
+        return in_vocabulary(whole, vocabulary)
     require_at_least(1, min_count=min_count)
     blocks = deque(_encode_blocks(source, tokenizer))
     release_freed_memory()
@@ -77,6 +86,24 @@ def encode_corpus(
     _require_pairs(ids, counts[frequent].sum())
     vocabulary = Vocabulary(tuple(tokens.take(frequent).to_pylist()), counts[frequent], tokenizer)
     return Corpus(vocabulary, ids, int(counts.sum()), min_count)
+
+
+def in_vocabulary(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
+    """A corpus in a model's ids, without the words that the model lacks."""
+    if corpus.vocabulary.words == vocabulary.words:
+        return corpus
+    word_ids = vocabulary.encode(corpus.vocabulary.words)
+    known = word_ids >= 0
+    word_ids[~known] = _RARE_ID
+    counts = np.bincount(word_ids[known], corpus.vocabulary.counts[known], len(vocabulary))
+    if (share := counts.sum() / corpus.vocabulary.counts.sum()) < _MIN_KNOWN_SHARE:
+        raise JaxembError(
+            f"the corpus shares almost no words with the model: it knows {share:.0%} of the text. "
+            "Use text like that which it was trained on"
+        )
+    ids = np.append(word_ids, np.int32(LINE_END_ID))[corpus.ids]
+    vocabulary = replace(vocabulary, counts=counts.astype(np.int64))
+    return replace(corpus, vocabulary=vocabulary, ids=ids[ids != _RARE_ID])
 
 
 def _encode_blocks(source: Source, tokenizer: Tokenizer) -> Iterator[_Encoded]:

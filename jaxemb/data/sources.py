@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.resources import files
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import IO, Any
 
@@ -32,13 +32,13 @@ def builtin_corpus() -> Path:
 
 
 @contextmanager
-def open_text(path: PathLike) -> Iterator[IO[str]]:
+def open_text(path: PathLike, newline: str | None = None) -> Iterator[IO[str]]:
     """Open a UTF-8 file, compressed or not. `-` is standard input."""
     from_stdin = str(path) == "-"
     name = "standard input" if from_stdin else path
     opener = _OPENERS.get(Path(path).suffix.lower(), open)
     target = os.dup(sys.stdin.fileno()) if from_stdin else path
-    with opener(target, "rt", encoding="utf-8-sig") as stream:
+    with opener(target, "rt", encoding="utf-8-sig", newline=newline) as stream:
         try:
             yield stream
         except UnicodeDecodeError as error:
@@ -78,9 +78,17 @@ def _reader_for(item: object) -> Callable[[Any], Iterator[Block]]:
 
 
 def _read_paths(paths: Iterable[PathLike]) -> Iterator[str]:
-    # List everything first, so that a missing last file is reported before hours of reading.
-    found = [file for path in paths for file in _files_under(Path(path))]
-    return _regroup(part for file in found for part in _read_file(file))
+    return _regroup(part for file in list_files(paths) for part in chain(_read_file(file), "\n"))
+
+
+def read_verbatim(path: Path) -> Iterator[str]:
+    """A file's text with its own line ends, in blocks that end at one where they can."""
+    return _regroup(_read_file(path, newline=""))
+
+
+def list_files(paths: Iterable[PathLike]) -> list[Path]:
+    """All at once, so that a missing last file is reported before hours of reading."""
+    return [file for path in paths for file in _files_under(Path(path))]
 
 
 def _files_under(path: Path) -> list[Path]:
@@ -92,11 +100,10 @@ def _files_under(path: Path) -> list[Path]:
     return [path]
 
 
-def _read_file(path: Path) -> Iterator[str]:
-    with open_text(path) as stream:
+def _read_file(path: Path, newline: str | None = None) -> Iterator[str]:
+    with open_text(path, newline) as stream:
         while part := stream.read(BLOCK_CHARACTERS):
             yield _without_nul(part, path)
-    yield "\n"
 
 
 def _read_texts(texts: Iterable[str]) -> Iterator[str]:
@@ -121,12 +128,17 @@ def _regroup(parts: Iterable[str]) -> Iterator[str]:
     size = 0
     for part in parts:
         size += len(part)
-        if size >= BLOCK_CHARACTERS and (cut := max(map(part.rfind, " \t\n")) + 1):
+        if size >= BLOCK_CHARACTERS and (cut := _last_break(part)):
             yield "".join([*pending, part[:cut]])
             pending, size = [part[cut:]], len(part) - cut
         else:
             pending.append(part)
     yield "".join(pending)
+
+
+def _last_break(text: str) -> int:
+    """The place after the last line end, or else after the last space; 0 if there is neither."""
+    return text.rfind("\n") + 1 or max(map(text.rfind, " \t")) + 1
 
 
 def _read_token_lists(lines: Iterable[Iterable[str]]) -> Iterator[list[str]]:

@@ -15,13 +15,16 @@ LINE_END = "\0"
 _INVISIBLE = "\u00ad\u200e\u200f\u2060\ufeff"
 _RESPELLINGS = dict.fromkeys(_INVISIBLE, "") | {"\u2019": "'", "\u2010": "-", "\u2011": "-"}
 
-_RUN = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+"
+# The pattern also knows those characters, so that it finds the same words before they are respelt.
+_RUN = rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}{_INVISIBLE}]*+"
 _SUFFIX = r"(?:\+\+\d*+|[+#](?![\p{L}\p{N}]))?"  # c++, c++11, cd4+, c#; but a+b is two words
-_JOINER = r"(?:[-.'&\u200c\u200d]|_++|(?<=\d),(?=\d))"  # usb-c, 3.5mm, don't, at&t, 1,000
+# usb-c, 3.5mm, don't, at&t, 1,000
+_JOINER = r"(?:[-.'&\u200c\u200d\u2019\u2010\u2011]|_++|(?<=\d),(?=\d))"
 _PATTERNS = {
     "words": regex.compile(rf"{_RUN}{_SUFFIX}(?:{_JOINER}{_RUN}{_SUFFIX})*+|\0"),
     "spaces": regex.compile(r"[^ \t\n\r\v\f]+"),
 }
+_SPLITTERS = {name: regex.compile(f"({pattern.pattern})") for name, pattern in _PATTERNS.items()}
 
 
 @dataclass(frozen=True)
@@ -46,3 +49,7 @@ class Tokenizer:
     def tokenize(self, text: str) -> list[str]:
         """Normalise text and split it into words."""
         return _PATTERNS[self.split].findall(self.normalize(text))
+
+    def cut(self, text: str) -> list[str]:
+        """Text in pieces, unchanged: its words at the odd places, and the rest between them."""
+        return _SPLITTERS[self.split].split(text)

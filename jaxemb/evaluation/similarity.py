@@ -1,14 +1,16 @@
 """How well cosines rank word pairs as people do."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from jaxemb.algorithms.contexts import unit
 from jaxemb.data.pairs import Pairs
 from jaxemb.evaluation.spearman import Correlation, correlate
 from jaxemb.model.model import Model, inverse_norms
 from jaxemb.model.query import look_up
+from jaxemb.model.sense_names import sense_vectors
 
 
 class SimilarityScore(NamedTuple):
@@ -22,6 +24,10 @@ class SimilarityScore(NamedTuple):
     """In this model's own vocabulary."""
     pairs_covered: int
     """With a vector for both words."""
+    max_sim: Correlation | None
+    """All pairs, each by its two nearest senses. `None` for a model without senses."""
+    avg_sim: Correlation | None
+    """All pairs, each by the mean cosine between its words' senses."""
 
 
 class _Cosines(NamedTuple):
@@ -40,9 +46,25 @@ def score_similarity(models: Sequence[Model], pairs: Pairs) -> list[SimilaritySc
             all_pairs=correlate(pairs.scores, each.values),
             pairs_in_vocabulary=int(each.in_vocabulary.sum()),
             pairs_covered=int(each.known.sum()),
+            max_sim=_over_senses(model, pairs, np.max),
+            avg_sim=_over_senses(model, pairs, np.mean),
         )
-        for each in cosines
+        for model, each in zip(models, cosines, strict=True)
     ]
+
+
+def _over_senses(
+    model: Model, pairs: Pairs, pool: Callable[[np.ndarray], Any]
+) -> Correlation | None:
+    if model.senses is None:
+        return None
+
+    def senses(words: list[str]) -> Iterator[np.ndarray]:
+        for word, vector in zip(words, look_up(model, words).vectors, strict=True):
+            yield unit(sense_vectors(model, word) if word in model else vector[None])
+
+    sides = zip(senses(pairs.first), senses(pairs.second), strict=True)
+    return correlate(pairs.scores, np.array([pool(first @ second.T) for first, second in sides]))
 
 
 def _cosines(model: Model, pairs: Pairs) -> _Cosines:

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from jaxemb.config import NgramConfig
+from jaxemb.config import ContextConfig, NgramConfig
 from jaxemb.data.tokens import Tokenizer
 from jaxemb.data.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
 from jaxemb.model import store
 from jaxemb.model.model import Model, Stage, Subwords
+from jaxemb.model.senses import Classifier, Senses
 
 VERSION = 1
 
@@ -30,6 +31,15 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         parts["ngram_hashes"] = np.asarray(model.subwords.hashes, np.uint32)
         parts["ngram_rows"] = np.asarray(model.subwords.rows, np.int32)
         parts["ngram_table"] = np.asarray(model.subwords.table, np.float32)
+    if model.senses is not None:
+        classifier = model.senses.classifier
+        parts["context_table"] = np.asarray(classifier.table, np.float32)
+        parts["sense_words"] = np.asarray(classifier.words, np.int32)
+        parts["sense_centroids"] = np.asarray(classifier.centroids, np.float32)
+        parts["sense_priors"] = np.asarray(classifier.priors, np.float32)
+        parts["sense_counts"] = np.asarray(model.senses.counts, np.int64)
+        parts["sense_vectors"] = np.asarray(model.senses.vectors, np.float32)
+        parts["sense_examples"] = np.asarray(model.senses.examples, np.int32)
     try:
         _check_parts(parts)
         for name, part in parts.items():
@@ -41,6 +51,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         "version": VERSION,
         "tokenizer": asdict(model.vocabulary.tokenizer),
         "ngrams": model.subwords and asdict(model.subwords.config),
+        "contexts": model.senses and asdict(model.senses.classifier.config),
         "history": [asdict(stage) for stage in model.history],
     }
     store.write(Path(path), manifest, parts)
@@ -72,19 +83,26 @@ def _load(folder: Path, verify: bool) -> Model:
     if manifest["ngrams"] is not None:
         arrays = parts["ngram_hashes"], parts["ngram_rows"], parts["ngram_table"]
         subwords = Subwords(NgramConfig(**manifest["ngrams"]), *arrays)
+    senses = None
+    if manifest.get("contexts") is not None:
+        names = "context_table", "sense_words", "sense_centroids", "sense_priors"
+        classifier = Classifier(ContextConfig(**manifest["contexts"]), *(parts[n] for n in names))
+        arrays = parts["sense_counts"], parts["sense_vectors"], parts["sense_examples"]
+        senses = Senses(classifier, *arrays)
     return Model(
         Vocabulary(tuple(parts["words"]), parts["counts"], Tokenizer(**manifest["tokenizer"])),
         parts["vectors"],
         subwords,
         parts.get("outputs"),
         tuple(Stage(**stage) for stage in manifest["history"]),
+        senses,
     )
 
 
 def _check_parts(parts: dict[str, Any]) -> None:
     words, dim = len(parts["words"]), parts["vectors"].shape[-1]
     hashes, rows = len(parts.get("ngram_hashes", ())), len(parts.get("ngram_table", ()))
-    expected = {
+    expected: dict[str, tuple[str, tuple[int, ...]]] = {
         "counts": ("int64", (words,)),
         "vectors": ("float32", (words, dim)),
         "outputs": ("float32", (words, dim)),
@@ -92,8 +110,24 @@ def _check_parts(parts: dict[str, Any]) -> None:
         "ngram_rows": ("int32", (hashes,)),
         "ngram_table": ("float32", (rows, dim)),
     }
+    if "sense_words" in parts:
+        split, clusters, width = parts["sense_priors"].shape
+        senses, table_dim = (
+            np.count_nonzero(parts["sense_counts"]),
+            parts["context_table"].shape[-1],
+        )
+        expected |= {
+            "context_table": ("float32", (words, table_dim)),
+            "sense_words": ("int32", (split,)),
+            "sense_centroids": ("float32", (split, clusters, table_dim)),
+            "sense_priors": ("float32", (split, clusters, width)),
+            "sense_counts": ("int64", (split, width)),
+            "sense_vectors": ("float32", (senses, dim)),
+            "sense_examples": ("int32", (senses, *parts["sense_examples"].shape[1:])),
+        }
     for name, wanted in expected.items():
         if name in parts and (found := (parts[name].dtype.name, parts[name].shape)) != wanted:
             raise ValueError(f"{name} is {found} where {wanted} is needed")
-    if hashes and not 0 <= parts["ngram_rows"].min() <= parts["ngram_rows"].max() < rows:
-        raise ValueError("ngram_rows points outside ngram_table")
+    for name, limit in {"ngram_rows": rows, "sense_words": words}.items():
+        if len(ids := parts.get(name, np.empty(0))) and not 0 <= ids.min() <= ids.max() < limit:
+            raise ValueError(f"{name} points outside its table")

@@ -10,6 +10,7 @@ from jaxemb.config import NgramConfig
 from jaxemb.data.ngrams import bucket_keys
 from jaxemb.data.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
+from jaxemb.model.senses import Senses
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Model:
     outputs: np.ndarray | None = field(default=None, repr=False)
     """[words, dim] Skip-gram's context vectors."""
     history: tuple[Stage, ...] = ()
+    senses: Senses | None = field(default=None, repr=False)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -72,6 +74,16 @@ class Model:
     def inverse_norms(self) -> np.ndarray:
         """[words] What scales each vector to unit length."""
         return inverse_norms(self.vectors)
+
+    @cached_property
+    def inverse_sense_norms(self) -> np.ndarray:
+        """[senses] The same for `senses.vectors`."""
+        return inverse_norms(self.require_senses().vectors)
+
+    def require_senses(self) -> Senses:
+        if self.senses is None:
+            raise JaxembError("this model has no senses; `jaxemb senses` finds them")
+        return self.senses
 
 
 def inverse_norms(vectors: np.ndarray) -> np.ndarray:

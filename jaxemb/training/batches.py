@@ -8,6 +8,7 @@ import numpy as np
 from jaxemb.algorithms.indexing import CHUNK
 from jaxemb.algorithms.tiles import Batch
 from jaxemb.data.corpus import LINE_END_ID
+from jaxemb.training.keys import numpy_generator
 from jaxemb.training.plan import Plan
 
 # The corpus is shuffled in passages. Windows stop at a passage's end, which loses about 1% of the
@@ -18,12 +19,11 @@ _PASSAGES_PER_ROUND = 256
 
 def batches(key: jax.Array, plan: Plan) -> Iterator[Batch]:
     """The batch of every round of a run. An epoch's batches hold each token's place once."""
-    seed = np.asarray(jax.random.key_data(key)).tolist()
     ids, rounds = plan.corpus.ids, plan.rounds_per_epoch
     length = int(np.clip(len(ids) // (rounds * _PASSAGES_PER_ROUND), *_PASSAGE_LENGTHS))
     packer = _Packer(plan)
     for epoch in range(plan.config.epochs):
-        generator = np.random.default_rng([*seed, epoch])
+        generator = numpy_generator(key, epoch)
         starts = generator.permutation(np.arange(-generator.integers(length), len(ids), length))
         parts = zip(np.array_split(starts, rounds), generator.spawn(rounds), strict=True)
         for index, (passage_starts, round_generator) in enumerate(parts):

@@ -44,8 +44,17 @@ class Plan:
     rounds_per_epoch: int
 
 
-def make_plan(corpus: Corpus, config: SkipgramConfig, *, round_tokens: int | None = None) -> Plan:
-    """Lay out the tables and size the rounds. `round_tokens` overrides the size of a batch."""
+def make_plan(
+    corpus: Corpus,
+    config: SkipgramConfig,
+    *,
+    round_tokens: int | None = None,
+    own_weights: np.ndarray | None = None,
+) -> Plan:
+    """Lay out the tables and size the rounds. `round_tokens` overrides the size of a batch.
+
+    `own_weights` [words] adds to the weight of a word's own row, in multiples of all its rows'.
+    """
     counts = corpus.vocabulary.counts
     keep = _keep_probabilities(counts, corpus.total_words, config.subsample)
     kept, noise = keep * counts, counts**_NOISE_EXPONENT
@@ -54,6 +63,8 @@ def make_plan(corpus: Corpus, config: SkipgramConfig, *, round_tokens: int | Non
     run_tokens = kept.sum() * config.epochs
     replicas = config.replicas or _default_replicas(run_tokens)
     rows = assign_rows(corpus.vocabulary.words, config)
+    if own_weights is not None:
+        rows.copies[: len(counts)] += own_weights * _sizes(rows)
     release_freed_memory()
     return Plan(
         corpus=corpus,
@@ -90,13 +101,15 @@ def _round_tokens(run_tokens: float, replicas: int) -> float:
     return max(_MIN_ROUND_TOKENS, min(longest, _ROUND_TOKENS_PER_REPLICA * replicas))
 
 
+def _sizes(rows: Rows) -> np.ndarray:
+    return np.add.reduceat(rows.copies[rows.members], starts_of(rows.lengths))
+
+
 def _layout(rows: Rows) -> Layout:
-    starts = starts_of(rows.lengths).astype(np.int32)
-    sizes = np.add.reduceat(rows.copies[rows.members], starts)
     return Layout(
-        starts=jax.device_put(starts),
+        starts=jax.device_put(starts_of(rows.lengths).astype(np.int32)),
         lengths=jax.device_put(rows.lengths),
-        sizes=jax.device_put(sizes),
+        sizes=jax.device_put(_sizes(rows)),
         members=jax.device_put(rows.members),
         copies=jax.device_put(rows.copies),
         max_length=int(rows.lengths.max()),

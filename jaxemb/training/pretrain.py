@@ -15,6 +15,7 @@ from jaxemb.data.memory import release_freed_memory
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model, Stage, Subwords
 from jaxemb.training.batches import batches
+from jaxemb.training.keys import key_numbers
 from jaxemb.training.plan import Plan, make_plan
 from jaxemb.training.progress import progress_bar
 from jaxemb.training.replicas import Replicas
@@ -103,7 +104,7 @@ def to_model(key: jax.Array, params: Params, plan: Plan, losses: list[float]) ->
         "replicas": plan.replicas,
         "min_count": plan.corpus.min_count,
         "corpus_words": plan.corpus.total_words,
-        "key": np.asarray(jax.random.key_data(key)).tolist(),
+        "key": key_numbers(key),
     }
     outputs = np.asarray(params.outputs)[:, : config.dim]
     return Model(vocabulary, vectors, ngrams, outputs, (Stage("pretrain", settings, losses),))

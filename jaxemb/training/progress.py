@@ -1,11 +1,20 @@
-"""The progress bar: words per second, the epoch's mean loss so far, and the time left."""
+"""Progress bars. Training's shows words per second, the epoch's loss and the time left."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from tqdm import tqdm
 
 from jaxemb.training.plan import Plan
+
+Item = TypeVar("Item")
+
+
+def track(items: Iterable[Item], name: str, total: int, *, visible: bool) -> Iterable[Item]:
+    """The items, behind a plain bar."""
+    layout = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
+    return tqdm(items, name, total, bar_format=layout, mininterval=0.5, disable=not visible)
 
 
 @contextmanager

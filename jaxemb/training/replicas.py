@@ -17,17 +17,13 @@ from jaxemb.algorithms.rounds import Info, Trained
 from jaxemb.algorithms.skipgram import Params, State
 from jaxemb.algorithms.tiles import Batch
 from jaxemb.training.plan import Plan
+from jaxemb.training.threads import jit_for_one_core
 
-# Each operation here takes microseconds, so XLA loses time by splitting one among its own threads.
-_ONE_THREAD = {
-    "xla_cpu_multi_thread_eigen": False,
-    "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
-    "xla_cpu_prefer_vector_width": 512,
-}
-_jit = partial(jax.jit, compiler_options=_ONE_THREAD)
-_train = _jit(rounds.train, static_argnames=("shape", "replicas"), donate_argnums=(1, 2))
-_merge_inputs = _jit(rounds.merge_inputs, donate_argnums=0)
-_merge_outputs = _jit(rounds.merge_outputs, donate_argnums=0)
+_train = jit_for_one_core(
+    rounds.train, static_argnames=("shape", "replicas"), donate_argnums=(1, 2)
+)
+_merge_inputs = jit_for_one_core(rounds.merge_inputs, donate_argnums=0)
+_merge_outputs = jit_for_one_core(rounds.merge_outputs, donate_argnums=0)
 
 # `spent` is the last round's result, whose memory is given to this one's. Fresh memory costs page
 # faults, and the allocator keeps much of what each thread frees.
@@ -39,7 +35,7 @@ def _open(spent: Any, state: State, words: jax.Array) -> tuple[jax.Array, jax.Ar
     return skipgram.working_set(state, words)
 
 
-@partial(_jit, **_RECYCLING)
+@partial(jit_for_one_core, **_RECYCLING)
 def _copy(spent: Any, tables: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
     return jax.tree.map(jnp.copy, tables)
 

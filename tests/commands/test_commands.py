@@ -28,11 +28,14 @@ def run(tmp_path):
     return run
 
 
-def test_both_commands_work_with_no_arguments(run):
+def test_the_commands_work_with_no_arguments(run):
     assert "Saved the model" in run("train.pretrain").stdout
     [result] = json.loads(run("eval.similarity --json").stdout)
     assert result["in_vocabulary"]["spearman"] > 0.25
     assert f"{result['in_vocabulary']['spearman']:.3f}" in run("eval.similarity").stdout
+    assert json.loads(run("train.senses --json").stdout)["split_words"] > 0
+    [senses] = json.loads(run("eval.similarity --model models/senses --json").stdout)
+    assert senses["max_sim"]["spearman"] > 0.25
 
 
 def test_standard_input_gives_the_model_that_python_does(run, tmp_path, words, model):
@@ -51,6 +54,24 @@ def test_neighbors(run, saved, model):
     [result] = json.loads(run(f"eval.neighbors {word.upper()} --model model --k 3 --json").stdout)
     assert [(each["word"], each["cosine"]) for each in result["neighbors"]] == nearest
     assert nearest[0][0] in run(f"jaxemb neighbors {word} --model model").stdout
+
+
+def test_listing_tagging_and_scoring_senses(run, sense_model, words, tmp_path):
+    jaxemb.save(sense_model, tmp_path / "models" / "senses")
+    [word, sense] = json.loads(
+        run("eval.neighbors bank bank#1 --model models/senses --json").stdout
+    )
+    assert [each["word"] for each in word["senses"]] == ["bank#0", "bank#1"]
+    assert word["senses"][1].items() <= sense.items()
+    shown = run("jaxemb neighbors bank --model models/senses").stdout
+    assert f"bank#1 ({sense['share']:.0%} of uses)" in shown
+    assert sense["examples"][0] in shown
+    assert run("jaxemb tag", f"{words[1, 0]}: Bank!").stdout == f"{words[1, 0]}: Bank#1!"
+
+    rows = [f"bank,{topic},{other} bank" for topic in (0, 1) for other in words[topic, :5]]
+    (tmp_path / "mine.csv").write_text("\n".join(["word,sense,sentence", *rows]))
+    assert json.loads(run("eval.senses --data mine.csv --json").stdout)[0]["scores"]["senses"] == 1
+    assert "random split" in run("jaxemb score-senses --data mine.csv").stdout
 
 
 def test_analogy(run, saved, words):
@@ -83,6 +104,8 @@ def test_info(run, saved, model):
         ("eval.similarity --model model --data missing.csv", "no such file"),
         ("eval.similarity --model model --data latin.txt", "not UTF-8"),
         ("eval.neighbors 语言 --model model", "unknown"),
+        ("train.senses --model model", "shares almost no words"),
+        ("jaxemb tag --model model", "no senses"),
         ("jaxemb nonesuch", "no command"),
     ],
 )

@@ -5,7 +5,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from jaxemb import JaxembError, read_pairs
+from jaxemb import JaxembError, read_pairs, read_sense_task
 from jaxemb.data import benchmarks
 
 PAIRS = b"cup\tmug\t8.5\n"
@@ -30,6 +30,19 @@ def test_a_benchmark_is_downloaded_once(served):
     assert read_pairs("rw").first == ["cup"]
     served.unlink()
     assert read_pairs("RW").first == ["cup"]
+
+
+def test_a_folder_of_files_is_downloaded(served, monkeypatch):
+    files = {"bank/test.data.txt": b"1\tthe bank\n", "bank/test.gold.txt": b"0\n"}
+    (served.parent / "bank").mkdir()
+    for name, content in files.items():
+        (served.parent / name).write_bytes(content)
+    hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    url = benchmarks.DOWNLOADS["rw"]["url"].removesuffix("rw.txt")
+    monkeypatch.setattr(
+        benchmarks, "FOLDER_DOWNLOADS", {"coarsewsd": {"url": url, "files": hashes}}
+    )
+    assert read_sense_task("CoarseWSD") == {"bank": [(("the", "bank", ""), "0")]}
 
 
 def test_a_changed_download_is_refused_and_not_kept(served):

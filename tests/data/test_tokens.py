@@ -36,6 +36,13 @@ def test_spaces_only_keeps_punctuation_and_unicode_spaces():
     assert tokenizer.tokenize("Hi, a\u00a0b\tc\u2028d.") == ["Hi,", "a\u00a0b", "c\u2028d."]
 
 
+def test_raw_text_is_cut_at_the_same_words():
+    text, tokenizer = "“Don\u2019t CO\u00adOPERATE”, cafe\u0301 usb\u2011c; C++.", Tokenizer()
+    pieces = tokenizer.cut(text)
+    assert "".join(pieces) == text
+    assert list(map(tokenizer.normalize, pieces[1::2])) == tokenizer.tokenize(text)
+
+
 @given(st.text())
 def test_a_token_is_found_again_as_a_query(text):
     tokenizer = Tokenizer()

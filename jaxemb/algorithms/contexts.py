@@ -1,0 +1,76 @@
+"""From the words around an occurrence to a vector, and from that to its senses' probabilities.
+
+Written for any array library: training jits these functions, and queries run them in NumPy.
+"""
+
+from typing import Any
+
+import numpy as np
+
+Array = Any
+"""A JAX or a NumPy array."""
+
+# Without a floor, whitening would blow up directions that hold nothing but noise.
+_VARIANCE_FLOOR = 0.05
+# A context word at a cosine of minus this to the target, or below, counts for nothing.
+_RELEVANCE_OFFSET = 0.3
+_DISTANCE_SCALE, _DISTANCE_POWER = 1.5, 0.7
+_TARGET_REMOVED = 0.3
+# How sharply a cosine to a centroid decides, against the logarithm of the cluster's size.
+_CONCENTRATION = 15.0
+
+
+def unit(vectors: Array) -> Array:
+    """Vectors at length one. A zero vector stays zero."""
+    return vectors * (1 / ((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-30) ** 0.5)
+
+
+def make_table(inputs: Array, outputs: Array, shares: Array) -> Array:
+    """[words, dim] Unit vectors to build contexts from, given the words' shares of all contexts.
+
+    They are centred and whitened, so that the contexts of unrelated words have cosines near zero.
+    """
+    xp = inputs.__array_namespace__()
+
+    def centred(vectors: Array) -> Array:
+        vectors = unit(vectors)
+        return unit(vectors - shares @ vectors)
+
+    # The inputs know a word's spelling too, and the outputs only its use.
+    vectors = centred(centred(inputs) + centred(outputs))
+    variances, axes = xp.linalg.eigh((vectors.T * shares) @ vectors)
+    scales = (variances + _VARIANCE_FLOOR * variances.mean()) ** -0.5
+    return unit(vectors @ (axes * scales))
+
+
+def embed(table: Array, windows: Array, *, weighted: bool) -> Array:
+    """[..., dim] Unit contexts of windows [..., 2r + 1] of word ids, with -1 for no word.
+
+    Unless `weighted`, a context is the direction of the plain mean, as in Liu and Jiang.
+    """
+    radius = windows.shape[-1] // 2
+    distances = np.abs(np.arange(-radius, radius + 1, dtype=np.float32))
+    vectors = table.take(windows, axis=0, mode="clip")
+    weights = ((windows >= 0) & (distances > 0)).astype(table.dtype)
+    if not weighted:
+        return unit((weights[..., None, :] @ vectors)[..., 0, :])
+
+    target = vectors[..., radius, :]
+    cosines = (vectors @ target[..., None])[..., 0]
+    relevance = (cosines + _RELEVANCE_OFFSET).clip(min=0) ** 2
+    nearness = (1 + distances / _DISTANCE_SCALE) ** -_DISTANCE_POWER
+    weights = weights * relevance * nearness * (windows != windows[..., radius, None])
+    along_target = (weights * cosines).sum(axis=-1, keepdims=True) * target
+    return unit((weights[..., None, :] @ vectors)[..., 0, :] - _TARGET_REMOVED * along_target)
+
+
+def sense_probabilities(contexts: Array, centroids: Array, priors: Array) -> Array:
+    """[n, senses] For contexts [n, dim], under a von Mises-Fisher mixture of clusters.
+
+    `centroids` is [n, clusters, dim]. `priors` [n, clusters, senses] is each cluster's weight in
+    the sense that it belongs to, and zero in the others.
+    """
+    xp = contexts.__array_namespace__()
+    likelihoods = xp.exp(_CONCENTRATION * (centroids @ contexts[..., None]))
+    odds = (likelihoods * priors).sum(axis=-2)
+    return odds / odds.sum(axis=-1, keepdims=True)

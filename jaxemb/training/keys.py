@@ -1,0 +1,13 @@
+"""Random numbers on the host, from a JAX key."""
+
+import jax
+import numpy as np
+
+
+def key_numbers(key: jax.Array) -> list[int]:
+    """A key, as a model's history stores it."""
+    return np.asarray(jax.random.key_data(key)).tolist()
+
+
+def numpy_generator(key: jax.Array, *more_seeds: int) -> np.random.Generator:
+    return np.random.default_rng([*key_numbers(key), *more_seeds])
