@@ -1,5 +1,6 @@
 """Parse a command's flags, run it, and turn errors that users can fix into one line."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -17,6 +18,8 @@ def run(
     command: Callable[..., None], args: list[str] | None = None, prog: str | None = None
 ) -> None:
     """Call `command` with the flags that its signature and docstring describe."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Words can be in any script.
     try:
         tyro.cli(command, args=args, prog=prog, config=(tyro.conf.OmitArgPrefixes,))
         sys.stdout.flush()

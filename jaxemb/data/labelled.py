@@ -4,7 +4,7 @@ import re
 
 from jaxemb.data.occurrences import Labelled, Occurrence
 from jaxemb.data.sources import PathLike
-from jaxemb.data.tables import Row, read_rows
+from jaxemb.data.tables import read_rows
 from jaxemb.data.tokens import Tokenizer
 from jaxemb.errors import JaxembError
 
@@ -15,11 +15,11 @@ _TOKENIZER = Tokenizer()
 
 def read_labelled(path: PathLike) -> Labelled:
     """The target is marked `<b>thus</b>`, or else is the word's first place in its sentence."""
-    rows = read_rows(path, lambda cells: len(cells) >= 3 and any(" " in cell for cell in cells))
-    header = next((row for row in rows if _columns(row)), None)
+    rows = read_rows(path, _is_record)
+    header = next((row for row in rows if _columns(row.cells)), None)
     if header is None:
         raise JaxembError(f"{path} needs a header row with the columns word, sense and sentence")
-    columns, labelled = _columns(header), Labelled()
+    columns, labelled = _columns(header.cells), Labelled()
     for row in rows:
         if row.line <= header.line or row.cells == header.cells:
             continue
@@ -30,7 +30,7 @@ def read_labelled(path: PathLike) -> Labelled:
             raise JaxembError(f"{path}: line {row.line} lacks a word, a sense or a sentence")
         if (occurrence := _find(word, sentence)) is None:
             raise JaxembError(
-                f"{path}: line {row.line} does not hold {word!r}; mark its form there as <b>form</b>"
+                f"{path}: line {row.line} does not hold {word!r}; mark its form as <b>form</b>"
             )
         labelled.setdefault(_TOKENIZER.normalize(word), []).append((occurrence, label.casefold()))
     if not labelled:
@@ -38,9 +38,13 @@ def read_labelled(path: PathLike) -> Labelled:
     return labelled
 
 
-def _columns(row: Row) -> list[int]:
+def _is_record(cells: list[str]) -> bool:
+    return bool(_columns(cells)) or (len(cells) >= 3 and any(" " in cell for cell in cells))
+
+
+def _columns(cells: list[str]) -> list[int]:
     """The places of the word, the sense and the sentence, if this row names them all."""
-    cells = [cell.lower() for cell in row.cells]
+    cells = [cell.lower() for cell in cells]
     found = [[cells.index(name) for name in names if name in cells] for names in _HEADINGS]
     return [places[0] for places in found] if all(found) else []
 

@@ -11,6 +11,10 @@ from jaxemb.errors import JaxembError
 _SEPARATORS = "\t;,|: "
 _MAX_CHARACTERS = 50_000_000
 _SAMPLE_LINES = 500
+# Split at its spaces, a heading such as `Word 1<tab>Word 2` passes for a record. So a separator
+# later in the list must win by more lines than this.
+_HEADING_LINES = 3
+_END = "\0"
 
 
 class Row(NamedTuple):
@@ -25,7 +29,7 @@ class Row(NamedTuple):
 
 
 def read_rows(path: PathLike, is_record: Callable[[list[str]], bool]) -> list[Row]:
-    """The rows, split by the separator under which the most lines pass `is_record`."""
+    """The rows, split by the first separator under which about the most lines pass `is_record`."""
     with open_text(path) as stream:
         text = stream.read(_MAX_CHARACTERS + 1)
     if len(text) > _MAX_CHARACTERS:
@@ -38,18 +42,24 @@ def read_rows(path: PathLike, is_record: Callable[[list[str]], bool]) -> list[Ro
         return sum(is_record(_split(line, separator)) for _, line in lines[:_SAMPLE_LINES])
 
     try:
-        separator = max(_SEPARATORS, key=records)
-        rows = (Row(number, _split(line, separator)) for number, line in lines)
-        return [row for row in rows if row.cells]
+        counts = {separator: records(separator) for separator in _SEPARATORS}
+        enough = max(max(counts.values()) - _HEADING_LINES, max(counts.values()) / 2)
+        separator = next(each for each, count in counts.items() if count >= enough)
+        rows = [Row(number, _split(line, separator)) for number, line in lines]
     except csv.Error as error:
         raise JaxembError(f"{path} is not a table: {error}") from None
+    for row in rows:
+        if row.cells[-1:] and row.cells[-1].endswith(_END) and not row.cells[0].startswith("#"):
+            raise JaxembError(f"{path}: line {row.line} opens a quotation and does not close it")
+    return [row for row in rows if row.cells]
 
 
 def _split(line: str, separator: str) -> list[str]:
     if separator == " ":
         line = re.sub(r"[ \t]+", " ", line.strip())
     # A line at a time, so that a stray quotation mark cannot swallow the rows after it.
-    reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
+    # The reader goes on to `_END` only from inside a quotation.
+    reader = csv.reader([line, _END], delimiter=separator, skipinitialspace=True)
     cells = [cell.strip() for cell in next(reader)]
     while cells and not cells[-1]:
         cells.pop()

@@ -4,6 +4,7 @@ from jaxemb import JaxembError, read_analogies, read_pairs
 
 LAYOUTS = {
     "csv": "Word 1,Word 2,Human (mean)\r\ncup,mug,8.5\r\ncup,007,1\r\nsun,moon,4.25\r\n",
+    "tabs": "Word 1\tWord 2\tHuman (mean)\ncup\tmug\t8.5\ncup\t007\t1\nsun\tmoon\t4.25\n",
     "bare": "cup\tmug\t8.5\ncup\t007\t1\nsun\tmoon\t4.25",
     "spaces": "cup  mug 8.500\ncup 007\t1\n sun moon 4.25 \n",
     "tagged": "cup-n mug-n 8.5\ncup-n 007-j 1\nsun-n moon-v 4.25\n",
@@ -45,6 +46,7 @@ def test_layouts(tmp_path, text):
         ("a,b,1\nc,d,2\ne\n", "line 3"),
         ('a\tb\t1\n"c\td\t2\ne\tf\t3\n', "line 2"),
         ("w1,w2,score\na,b,8,5\nc,d,2\n", "line 2 has more cells"),
+        ('w1,w2,score\n"two\nlines",b,1\nc,d,2\n', "line 2 opens a quotation"),
         ("a,b,1.5,2.5\nc,d,2.5,3.5\n", "columns 3, 4"),
     ],
 )
