@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 import jax
+import joblib
 import numpy as np
 from sklearn.cluster import KMeans
 
@@ -23,8 +25,7 @@ from jaxemb.training.senses import splittable_counts
 from jaxemb.training.threads import jit_for_one_core
 
 Result = TypeVar("Result")
-_WORD_BATCHES = 40
-_OCCURRENCES = 200_000
+_WORD_BATCHES = 60
 
 
 def main(corpus: Path, model: Path) -> None:
@@ -37,7 +38,7 @@ def main(corpus: Path, model: Path) -> None:
     loaded = jaxemb.load(model)
     _race_kmeans(loaded, jaxemb.encode_corpus(corpus, vocabulary=loaded.vocabulary))
     with open_text(corpus) as stream:
-        lines = list(islice(stream, 20_000))
+        lines = list(islice(stream, 50_000))
     _time_queries(loaded, lines)
 
 
@@ -71,63 +72,67 @@ def _race_kmeans(model: jaxemb.Model, corpus: jaxemb.Corpus) -> None:
     unpadded = [(p, m) for batch in jax.device_get(batches) for p, m in zip(*batch, strict=True)]
     samples = [points[mask] for points, mask in unpadded if mask.any()]
 
-    _, cold = _timed(lambda: [_fit(key, batch) for batch in batches])
-    labels, warm = _timed(lambda: [_fit(key, batch) for batch in batches])
-    rows = (row for batch in jax.device_get(labels) for row in batch)
+    def fit_all() -> list[np.ndarray]:
+        with ThreadPoolExecutor(joblib.cpu_count()) as pool:
+            return list(pool.map(lambda batch: np.asarray(_fit(key, batch)), batches))
+
+    (_, cold), (labels, warm) = _timed(fit_all), _timed(fit_all)
+    rows = (row for batch in labels for row in batch)
     ours = [row[mask] for row, (_, mask) in zip(rows, unpadded, strict=True) if mask.any()]
     peer = KMeans(KMeansConfig().clusters, n_init=1, random_state=0)
     theirs, seconds = _timed(lambda: [peer.fit_predict(points) for points in samples])
 
-    def inertia(labellings: list[np.ndarray]) -> float:
-        groups = (
+    def objectives(labellings: list[np.ndarray]) -> list[str]:
+        """Squared distances to the clusters' unit centroids (ours), and to their means (theirs)."""
+        groups = [
             p[own == label]
             for p, own in zip(samples, labellings, strict=True)
             for label in set(own)
+        ]
+        to_unit = sum(
+            2 * len(group) - 2 * float(np.linalg.norm(group.sum(axis=0))) for group in groups
         )
-        return float(
-            sum(np.square(group - group.mean(axis=0)).sum(dtype=float) for group in groups)
-        )
+        to_mean = sum(float(np.square(group - group.mean(axis=0)).sum()) for group in groups)
+        return [f"{to_unit:.0f}", f"{to_mean:.0f}"]
 
     print_table(
-        [f"k-means on {len(samples):,} words", "seconds", "speed", "inertia"],
+        [f"k-means on {len(samples):,} words", "seconds", "speed", "spherical loss", "inertia"],
         [
-            ["scikit-learn", f"{seconds:.2f}", "1.0x", f"{inertia(theirs):.0f}"],
-            ["jaxemb, one core", f"{warm:.2f}", f"{seconds / warm:.1f}x", f"{inertia(ours):.0f}"],
-            ["with compiling", f"{cold:.2f}", f"{seconds / cold:.1f}x", ""],
+            ["scikit-learn", f"{seconds:.2f}", "1.0x", *objectives(theirs)],
+            ["jaxemb", f"{warm:.2f}", f"{seconds / warm:.1f}x", *objectives(ours)],
+            ["with compiling", f"{cold:.2f}", f"{seconds / cold:.1f}x"],
         ],
     )
 
 
 def _time_queries(model: jaxemb.Model, lines: list[str]) -> None:
     tokenize, slots = model.vocabulary.tokenizer.tokenize, model.require_senses().classifier.slots
-    generator, rows = np.random.default_rng(0), []
-    sentences = [sentence for line in lines for sentence in line.split(". ")]
-    for name, texts in {"sentences": sentences, "paragraphs": lines}.items():
-        uses = [
-            (tokens, int(position))
-            for tokens in map(tokenize, texts)
-            for position in np.flatnonzero(slots[model.vocabulary.encode(tokens)] >= 0)
-        ]
-        chosen = [uses[index] for index in generator.integers(len(uses), size=_OCCURRENCES)]
-        for size in (_OCCURRENCES, 100, 1):
-            batches = [
-                tuple(zip(*chosen[at : at + size], strict=True))
-                for at in range(0, _OCCURRENCES, size)[:1000]
-            ]
-            seconds = sum(
-                _timed(partial(jaxemb.disambiguate, model, *batch))[1] for batch in batches
-            )
-            rows.append(
-                [
-                    f"disambiguate, split words in {name}, {size:,} a call",
-                    f"{len(batches) * size / seconds:,.0f}",
-                ]
-            )
+    sentences = [tokenize(sentence) for line in lines for sentence in line.split(". ")]
+    split = [
+        (s, np.flatnonzero(slots[model.vocabulary.encode(s)] >= 0).tolist()) for s in sentences
+    ]
+    one_each = [(tokens, places[len(places) // 2]) for tokens, places in split if places]
+    every = [(tokens, place) for tokens, places in split for place in places]
+
+    def rate(uses: list[tuple[list[str], int]], size: int) -> float:
+        starts = range(0, len(uses) - size + 1, size)[:1000]
+        calls = [tuple(zip(*uses[start : start + size], strict=True)) for start in starts]
+        _, seconds = _timed(
+            lambda: [len(jaxemb.disambiguate(model, *call).senses) for call in calls]
+        )
+        return len(calls) * size / seconds
+
     text = "".join(lines)
-    _, seconds = _timed(lambda: jaxemb.tag(model, text))
+    rates = {
+        "every split word of each sentence": rate(every, len(every)),
+        "one split word in each sentence": rate(one_each, len(one_each)),
+        "the same, 100 in a call": rate(one_each, 100),
+        "the same, 1 in a call": rate(one_each, 1),
+        "tag, all words": len(tokenize(text)) / _timed(lambda: jaxemb.tag(model, text))[1],
+    }
     print()
     print_table(
-        ["query", "a second"], [*rows, ["tag, words", f"{len(tokenize(text)) / seconds:,.0f}"]]
+        ["occurrences", "a second"], ([name, f"{each:,.0f}"] for name, each in rates.items())
     )
 
 

@@ -105,7 +105,7 @@ class SensesConfig:
     dim: int | None = None
     """The length of a vector. Default: the model's, which cannot change; paper: 50."""
     epochs: int | None = None
-    """Passes over the relabelled text. Default: 2; paper: as many as made the model."""
+    """Passes over the relabelled text. Default: 1; paper: as many as made the model."""
     repeats: int = 1
     """How often to cluster and retrain."""
     examples: int = 3

@@ -18,7 +18,7 @@ from jaxemb.config import KMeansConfig
 # Likeness is a cosine on a scale from 0, for unrelated words, to 1, for a typical word's clusters,
 # plus the two terms below. A word is split only if two of its groups are less alike than the first
 # limit. Once it is known to be ambiguous, the second and looser limit separates its senses.
-_AMBIGUOUS_BELOW = 1.1
+_AMBIGUOUS_BELOW = 1.07
 _DISTINCT_BELOW = 1.6
 # Few occurrences give a noisy centroid, which seems unlike everything.
 _NOISE_WEIGHT = 11.0

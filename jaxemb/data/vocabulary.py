@@ -1,8 +1,9 @@
 """The words that a corpus or a model knows."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -25,24 +26,21 @@ class Vocabulary:
         """The id of a word, normalised as the corpus was."""
         return self._ids.get(self.tokenizer.normalize(word))
 
-    def encode(self, words: Iterable[str]) -> np.ndarray:
+    def encode(self, words: Sequence[str]) -> np.ndarray:
         """The ids of many words, with -1 for those that are not here."""
-        return np.fromiter(map(_Spellings(self).__getitem__, words), np.int32)
+        try:
+            ids = np.fromiter(map(self._ids.get, words, repeat(-1)), np.int32, len(words))
+            # Most words are spelt as here already. The rest are normalised, once for each spelling.
+            missed = np.flatnonzero(ids < 0)
+            others = list(map(words.__getitem__, missed.tolist()))
+            found = {
+                word: self._ids.get(self.tokenizer.normalize(word), -1) for word in set(others)
+            }
+        except (TypeError, AttributeError):
+            raise JaxembError("words must be strings") from None
+        ids[missed] = list(map(found.__getitem__, others))
+        return ids
 
     @cached_property
     def _ids(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
-
-
-class _Spellings(dict[str, int]):
-    """Normalises each distinct spelling once."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-
-    def __missing__(self, word: str) -> int:
-        if not isinstance(word, str):
-            raise JaxembError(f"words must be strings, not {type(word).__name__}")
-        found = self._vocabulary.find(word)
-        self[word] = index = -1 if found is None else found
-        return index

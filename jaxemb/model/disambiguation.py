@@ -1,6 +1,6 @@
 """Which sense of a word a sentence uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -14,8 +14,9 @@ from jaxemb.model.model import Model
 from jaxemb.model.query import look_up
 from jaxemb.model.senses import Senses
 
-_WINDOWS_IN_CACHE = 128
-# A long token list is cut to this many windows' widths; words in between may be dropped.
+# The first bounds the scratch memory, and the second keeps the windows' vectors in the cache.
+_LISTS_AT_ONCE, _WINDOWS_AT_ONCE = 8192, 128
+# A long token list is cut this many radii from its target, which allows for dropped words.
 _REACH = 4
 
 
@@ -34,56 +35,69 @@ def disambiguate(
     model: Model, token_lists: Iterable[Sequence[str]], positions: Iterable[int]
 ) -> Disambiguation:
     """The sense of `token_lists[i][positions[i]]`, for every `i`."""
-    senses = model.require_senses()
-    lines, offsets = _cut(
-        list(token_lists), list(positions), _REACH * senses.classifier.config.radius
-    )
-    lengths = np.fromiter(map(len, lines), np.int64, len(lines))
-    ids = model.vocabulary.encode(chain.from_iterable(lines))
-    places = starts_of(lengths) + np.array(offsets, np.int64)
-    targets = ids[places]
-    slots = senses.classifier.slots[targets]
-    split = np.flatnonzero(slots >= 0)
-
-    vectors = np.asarray(model.vectors).take(targets, axis=0)
+    senses, lines, offsets = model.require_senses(), list(token_lists), list(positions)
+    if len(lines) != len(offsets):
+        raise JaxembError(f"there are {len(lines)} token lists but {len(offsets)} positions")
     probabilities = np.zeros((len(lines), senses.counts.shape[1]), np.float32)
-    probabilities[:, 0] = 1
-    if len(unseen := np.flatnonzero(targets < 0)):
-        found = look_up(model, [lines[index][offsets[index]] for index in unseen])
-        vectors[unseen], probabilities[unseen, 0] = found.vectors, found.known
-
-    line_numbers = np.repeat(np.arange(len(lines)), lengths)
-    probabilities[split] = classify(senses, ids, line_numbers, places[split])
-    vectors[split] = _mix(senses, slots[split], probabilities[split])
+    vectors = np.empty((len(lines), model.dim), np.float32)
+    for part in _slices(len(lines), _LISTS_AT_ONCE):
+        cut = _cut(lines[part], offsets[part], part.start, _REACH * senses.classifier.config.radius)
+        _fill(model, *cut, probabilities[part], vectors[part])
     best = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
     return Disambiguation(best, probabilities, vectors)
 
 
+def _slices(total: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, total, size))
+
+
 def _cut(
-    token_lists: list[Sequence[str]], positions: list[int], reach: int
+    lines: list[Sequence[str]], offsets: list[int], first: int, reach: int
 ) -> tuple[list[Sequence[str]], list[int]]:
     """Check each position, and keep only the tokens within reach of it."""
-    if len(token_lists) != len(positions):
-        raise JaxembError(
-            f"there are {len(token_lists)} token lists but {len(positions)} positions"
-        )
-    for index, (tokens, position) in enumerate(zip(token_lists, positions, strict=True)):
+    for index, (tokens, offset) in enumerate(zip(lines, offsets, strict=True)):
         if isinstance(tokens, str):
             raise JaxembError(
-                f"item {index} is a string, not a list of tokens; split it with "
+                f"item {first + index} is a string, not a list of tokens; split it with "
                 "model.vocabulary.tokenizer.tokenize"
             )
-        if not isinstance(position, int | np.integer) or not 0 <= position < len(tokens):
+        if not isinstance(offset, (int, np.integer)) or not 0 <= offset < len(tokens):
             raise JaxembError(
-                f"position {position!r} is out of range: list {index} has {len(tokens)} tokens"
+                f"position {offset!r} is out of range: list {first + index} has {len(tokens)} items"
             )
         if len(tokens) > reach:
-            start = max(0, position - reach)
-            token_lists[index], positions[index] = (
-                tokens[start : position + reach + 1],
-                position - start,
-            )
-    return token_lists, positions
+            start = max(0, offset - reach)
+            lines[index], offsets[index] = tokens[start : offset + reach + 1], offset - start
+    return lines, offsets
+
+
+def _fill(
+    model: Model,
+    lines: list[Sequence[str]],
+    offsets: list[int],
+    probabilities: np.ndarray,
+    vectors: np.ndarray,
+) -> None:
+    senses = model.require_senses()
+    # A list that is given for several of its positions is read once.
+    _, firsts, owners = np.unique(list(map(id, lines)), return_index=True, return_inverse=True)
+    distinct = [lines[index] for index in firsts.tolist()]
+    lengths = np.array(list(map(len, distinct)))
+    ids = model.vocabulary.encode(list(chain.from_iterable(distinct)))
+    places = starts_of(lengths)[owners] + np.array(offsets, np.int64)
+    targets = ids[places]
+
+    vectors[:], probabilities[:, 0] = np.asarray(model.vectors)[targets], 1
+    if len(unseen := np.flatnonzero(targets < 0)):
+        found = look_up(model, [lines[index][offsets[index]] for index in unseen])
+        vectors[unseen], probabilities[unseen, 0] = found.vectors, found.known
+    slots = senses.classifier.slots[targets]
+    if len(split := np.flatnonzero(slots >= 0)):
+        line_numbers = np.repeat(np.arange(len(distinct)), lengths)
+        probabilities[split] = classify(senses, ids, line_numbers, places[split])
+        rows = senses.starts[slots[split], None] + np.arange(probabilities.shape[1])
+        stored = np.asarray(senses.vectors).take(rows, axis=0, mode="clip")
+        vectors[split] = (probabilities[split, None] @ stored)[:, 0]
 
 
 def classify(
@@ -96,37 +110,21 @@ def classify(
     new_places = np.cumsum(kept) - 1 + line_numbers
     stream = np.full(len(ids) and new_places[-1] + 1, NO_WORD, np.int32)
     stream[new_places[kept]] = ids[kept]
-    windows, slots = (
-        Windows(stream, config.radius).at(new_places[places]),
-        classifier.slots[ids[places]],
-    )
+    windows = Windows(stream, config.radius).at(new_places[places])
+    slots = classifier.slots[ids[places]]
 
-    table, centroids, priors = map(
-        np.asarray, (classifier.table, classifier.centroids, classifier.priors)
-    )
+    table, centroids = np.asarray(classifier.table), np.asarray(classifier.centroids)
+    priors = np.asarray(classifier.priors)[slots]
     probabilities = np.empty((len(places), senses.counts.shape[1]), np.float32)
     is_blind = np.empty(len(places), bool)
-    for start in range(0, len(places), _WINDOWS_IN_CACHE):
-        part = slice(start, start + _WINDOWS_IN_CACHE)
-        vectors = contexts.embed(table, windows[part], weighted=config.weighted)
+    for part in _slices(len(places), _WINDOWS_AT_ONCE):
+        found = contexts.embed(table, windows[part], weighted=config.weighted)
         probabilities[part] = contexts.sense_probabilities(
-            vectors, centroids[slots[part]], priors[slots[part]]
+            found, centroids[slots[part]], priors[part]
         )
-        is_blind[part] = ~vectors.any(axis=1)
+        is_blind[part] = ~found.any(axis=1)
 
     # With no known word to go by: halfway between the senses' shares and no opinion at all.
     shares = senses.shares[slots[is_blind]]
     probabilities[is_blind] = (shares + (shares > 0) / senses.sizes[slots[is_blind], None]) / 2
     return probabilities
-
-
-def _mix(senses: Senses, slots: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    table = np.asarray(senses.vectors)
-    rows = senses.starts[slots, None] + np.arange(probabilities.shape[1])
-    mixed = np.empty((len(slots), table.shape[1]), np.float32)
-    for start in range(0, len(slots), _WINDOWS_IN_CACHE):
-        part = slice(start, start + _WINDOWS_IN_CACHE)
-        mixed[part] = (probabilities[part, None] @ table.take(rows[part], axis=0, mode="clip"))[
-            :, 0
-        ]
-    return mixed

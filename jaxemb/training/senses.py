@@ -12,12 +12,11 @@ from jaxemb.config import ContextConfig, SensesConfig, SkipgramConfig
 from jaxemb.data.corpus import Corpus, in_vocabulary
 from jaxemb.data.memory import release_freed_memory
 from jaxemb.data.ragged import starts_of
-from jaxemb.data.vocabulary import Vocabulary
-from jaxemb.data.windows import NO_WORD, Windows
+from jaxemb.data.windows import Windows
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model, Stage
 from jaxemb.model.senses import Classifier, Senses
-from jaxemb.training import induction, relabel
+from jaxemb.training import induction, relabel, sense_text
 from jaxemb.training.keys import key_numbers, numpy_generator
 from jaxemb.training.plan import make_plan
 from jaxemb.training.pretrain import fit, to_model
@@ -26,10 +25,9 @@ from jaxemb.training.warm_start import warm_start
 # Words above these shares of the text say little as context, and would be split by topic alone.
 _SKIPPED_SHARE, _UNSPLIT_SHARE = 2e-3, 5e-4
 _WINDOW, _PAPER_WINDOW, _PAPER_DIM = 20, 5, 50
-_WARM_EPOCHS, _WARM_RATE = 2, 0.5
+_WARM_EPOCHS, _WARM_RATE = 1, 0.5
 # As one row among some twenty, a sense's own would leave it almost where its n-grams put it.
-_OWN_WEIGHT = 2
-_EXAMPLE_RADIUS = 8
+_OWN_WEIGHT = 1
 
 
 def train_senses(
@@ -42,37 +40,56 @@ def train_senses(
 ) -> Model:
     """A model with the same words, in which the ambiguous ones have a vector for each sense."""
     retraining = retraining_config(model, config)
-    corpus = in_vocabulary(corpus, model.vocabulary)
+    corpus, trained = in_vocabulary(corpus, model.vocabulary), model
     for repeat in range(config.repeats):
-        split_key, train_key = jax.random.split(jax.random.fold_in(key, repeat))
-        classifier, labels, counts = _split(split_key, model, corpus, config, progress)
-        sense_corpus, origins = _sense_corpus(corpus, classifier, labels, counts)
-        is_sense = classifier.slots[origins] >= 0
-        examples = _examples(corpus, classifier, labels, counts, config.examples)
-        del labels
-        release_freed_memory()
+        round_key = jax.random.fold_in(key, repeat)
+        trained = _split_and_retrain(round_key, trained, corpus, config, retraining, progress)
+    if config.is_paper:
+        return trained
 
-        plan = make_plan(sense_corpus, retraining, own_weights=_OWN_WEIGHT * is_sense)
-        init_key, train_key = jax.random.split(train_key)
-        if config.is_paper:
-            state = skipgram.init(init_key, plan.layout, retraining)
-        else:
-            state = warm_start(model, plan, origins)
-        state, losses = fit(train_key, state, plan, progress=progress)
-        trained = to_model(key, state.params, plan, losses)
+    # Retraining gains the plain words nothing, and other text would harm them. So they stay as
+    # they were, and each word's senses are centred on its old vector.
+    senses = trained.require_senses()
+    words = np.repeat(senses.classifier.words, senses.sizes)
+    senses = replace(senses, vectors=senses.vectors + model.vectors[words] - trained.vectors[words])
+    return replace(model, history=trained.history, senses=senses)
 
-        settings = asdict(config) | {"corpus_words": corpus.total_words, "key": key_numbers(key)}
-        settings |= {"dim": retraining.dim, "epochs": retraining.epochs, "replicas": plan.replicas}
-        assert trained.outputs is not None
-        model = Model(
-            model.vocabulary,
-            _mean_by_word(trained.vectors, origins, sense_corpus),
-            trained.subwords,
-            _mean_by_word(trained.outputs, origins, sense_corpus),
-            (*model.history, Stage("senses", settings, losses)),
-            Senses(classifier, counts, trained.vectors[is_sense], examples),
-        )
-    return model
+
+def _split_and_retrain(
+    key: jax.Array,
+    model: Model,
+    corpus: Corpus,
+    config: SensesConfig,
+    retraining: SkipgramConfig,
+    progress: bool,
+) -> Model:
+    split_key, init_key, train_key = jax.random.split(key, 3)
+    classifier, labels, counts = _split(split_key, model, corpus, config, progress)
+    sense_corpus, origins = sense_text.as_corpus(corpus, classifier, labels, counts)
+    is_sense = classifier.slots[origins] >= 0
+    examples = sense_text.pick_examples(corpus, classifier, labels, counts, config.examples)
+    del labels
+    release_freed_memory()
+
+    plan = make_plan(sense_corpus, retraining, own_weights=_OWN_WEIGHT * is_sense)
+    if config.is_paper:
+        state = skipgram.init(init_key, plan.layout, retraining)
+    else:
+        state = warm_start(model, plan, origins)
+    state, losses = fit(train_key, state, plan, progress=progress)
+    trained = to_model(key, state.params, plan, losses)
+    assert trained.outputs is not None
+
+    settings = asdict(config) | {"corpus_words": corpus.total_words, "key": key_numbers(key)}
+    settings |= {"dim": retraining.dim, "epochs": retraining.epochs, "replicas": plan.replicas}
+    return Model(
+        model.vocabulary,
+        _mean_by_word(trained.vectors, origins, sense_corpus),
+        trained.subwords,
+        _mean_by_word(trained.outputs, origins, sense_corpus),
+        (*model.history, Stage("senses", settings, losses)),
+        Senses(classifier, counts, trained.vectors[is_sense], examples),
+    )
 
 
 def retraining_config(model: Model, config: SensesConfig) -> SkipgramConfig:
@@ -135,39 +152,6 @@ def _split(
     if config.random_split:
         labels = relabel.shuffle(numpy_generator(shuffle_key), labels)
     return relabel.order_by_count(classifier, labels)
-
-
-def _sense_corpus(
-    corpus: Corpus, classifier: Classifier, labels: relabel.Labels, counts: np.ndarray
-) -> tuple[Corpus, np.ndarray]:
-    """The text with each sense as a word of the same spelling, and the word that each came from."""
-    sizes = np.ones(len(corpus.vocabulary), np.int32)
-    sizes[classifier.words] = np.count_nonzero(counts, axis=1)
-    origins = np.repeat(np.arange(len(sizes)), sizes)
-    ids = np.append(starts_of(sizes), NO_WORD).astype(np.int32)[corpus.ids]
-    ids[(classifier.slots >= 0)[corpus.ids]] += labels.senses
-
-    # The model may know words that this text lacks, and training divides by the counts.
-    sense_counts = np.maximum(corpus.vocabulary.counts[origins], 1)
-    sense_counts[classifier.slots[origins] >= 0] = counts[counts > 0]
-    words = tuple(corpus.vocabulary.words[origin] for origin in origins.tolist())
-    return replace(corpus, vocabulary=Vocabulary(words, sense_counts), ids=ids), origins
-
-
-def _examples(
-    corpus: Corpus, classifier: Classifier, labels: relabel.Labels, counts: np.ndarray, number: int
-) -> np.ndarray:
-    """The words around each sense's surest occurrence in each of `number` parts of the text."""
-    places = np.flatnonzero((classifier.slots >= 0)[corpus.ids])
-    rows = starts_of(np.count_nonzero(counts, axis=1))[labels.slots] + labels.senses
-    best = np.full((np.count_nonzero(counts), number), len(corpus.ids))  # An empty window.
-    for index in range(number):
-        part = slice(index * len(rows) // number, (index + 1) * len(rows) // number)
-        surest = np.zeros(len(best), np.float32)
-        np.maximum.at(surest, rows[part], labels.confidences[part])
-        is_surest = labels.confidences[part] == surest[rows[part]]
-        np.minimum.at(best[:, index], rows[part][is_surest], places[part][is_surest])
-    return Windows(corpus.ids, _EXAMPLE_RADIUS).at(best)
 
 
 def _mean_by_word(vectors: np.ndarray, origins: np.ndarray, corpus: Corpus) -> np.ndarray:

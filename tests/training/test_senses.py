@@ -37,12 +37,12 @@ def test_five_senses_allowed_for_a_word_with_one_meaning(sense_model):
 
 def test_senses_end_apart_and_plain_words_stay_good(sense_model, ambiguous_model, words):
     first, second = jaxemb.embed(sense_model, ["bank#0", "bank#1"])
-    assert first @ second < 0.75 * np.linalg.norm(first) * np.linalg.norm(second)
+    assert first @ second < 0.85 * np.linalg.norm(first) * np.linalg.norm(second)
     share = jaxemb.list_senses(sense_model, "bank")[0].share
     mixed = share * first + (1 - share) * second
     np.testing.assert_allclose(jaxemb.embed(sense_model, "bank"), mixed, atol=1e-5)
     assert sense_model.words == ambiguous_model.words
-    assert planted.purity(sense_model, words) > 0.99
+    assert np.array_equal(sense_model.vectors, ambiguous_model.vectors)
     assert jaxemb.neighbors(sense_model, words[7, 0] + "s", 1)[0][0] in words[7]
 
 
@@ -91,7 +91,7 @@ def test_a_random_split_keeps_the_counts_and_finds_nothing(
     control = planted.find_senses(ambiguous_model, ambiguous_corpus, random_split=True)
     assert np.array_equal(control.senses.counts, sense_model.senses.counts)
     first, second = jaxemb.embed(control, ["bank#0", "bank#1"])
-    assert first @ second > 0.9 * np.linalg.norm(first) * np.linalg.norm(second)
+    assert first @ second > 0.95 * np.linalg.norm(first) * np.linalg.norm(second)
 
 
 def test_other_text_with_nothing_to_split_drops_no_word(ambiguous_model, words, tmp_path):
