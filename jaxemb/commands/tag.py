@@ -25,4 +25,5 @@ def main(corpus: tuple[Path, ...] = (Path("-"),), model: Path = DEFAULT_SENSES_M
         for block in filter(None, read_verbatim(file)):
             tagged = tag(loaded, block).encode()
             sys.stdout.buffer.write(tagged)
+            sys.stdout.buffer.flush()
             last = tagged[-1:]

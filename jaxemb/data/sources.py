@@ -1,6 +1,7 @@
 """Turn files, folders, standard input and Python iterables into blocks of bounded size."""
 
 import bz2
+import codecs
 import gzip
 import lzma
 import os
@@ -8,10 +9,12 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from importlib.resources import files
+from io import BufferedReader
 from itertools import chain, groupby
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, TextIO, cast
 
 from jaxemb.data.tokens import LINE_END
 from jaxemb.errors import JaxembError
@@ -23,6 +26,7 @@ Block = str | list[str]
 
 BLOCK_CHARACTERS = 1 << 22
 BLOCK_TOKENS = 1 << 19
+_VERBATIM_BYTES = 1 << 20
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -32,13 +36,13 @@ def builtin_corpus() -> Path:
 
 
 @contextmanager
-def open_text(path: PathLike, newline: str | None = None) -> Iterator[IO[str]]:
+def open_text(path: PathLike) -> Iterator[TextIO]:
     """Open a UTF-8 file, compressed or not. `-` is standard input."""
     from_stdin = str(path) == "-"
     name = "standard input" if from_stdin else path
     opener = _OPENERS.get(Path(path).suffix.lower(), open)
     target = os.dup(sys.stdin.fileno()) if from_stdin else path
-    with opener(target, "rt", encoding="utf-8-sig", newline=newline) as stream:
+    with opener(target, "rt", encoding="utf-8-sig") as stream:
         try:
             yield stream
         except UnicodeDecodeError as error:
@@ -82,8 +86,11 @@ def _read_paths(paths: Iterable[PathLike]) -> Iterator[str]:
 
 
 def read_verbatim(path: Path) -> Iterator[str]:
-    """A file's text with its own line ends, in blocks that end at one where they can."""
-    return _regroup(_read_file(path, newline=""))
+    """A file's text with its own line ends, passed on as soon as a line is complete."""
+    with open_text(path) as stream:
+        arriving = iter(partial(cast(BufferedReader, stream.buffer).read1, _VERBATIM_BYTES), b"")
+        parts = (_without_nul(part, path) for part in codecs.iterdecode(arriving, "utf-8-sig"))
+        yield from _regroup(parts, at_every_line=True)
 
 
 def list_files(paths: Iterable[PathLike]) -> list[Path]:
@@ -100,8 +107,8 @@ def _files_under(path: Path) -> list[Path]:
     return [path]
 
 
-def _read_file(path: Path, newline: str | None = None) -> Iterator[str]:
-    with open_text(path, newline) as stream:
+def _read_file(path: Path) -> Iterator[str]:
+    with open_text(path) as stream:
         while part := stream.read(BLOCK_CHARACTERS):
             yield _without_nul(part, path)
 
@@ -122,13 +129,14 @@ def _without_nul(text: str, name: object) -> str:
     return text
 
 
-def _regroup(parts: Iterable[str]) -> Iterator[str]:
+def _regroup(parts: Iterable[str], *, at_every_line: bool = False) -> Iterator[str]:
     """Join parts that were cut anywhere into blocks that end at white space."""
     pending: list[str] = []
     size = 0
     for part in parts:
         size += len(part)
-        if size >= BLOCK_CHARACTERS and (cut := _last_break(part)):
+        is_due = size >= BLOCK_CHARACTERS or (at_every_line and "\n" in part)
+        if is_due and (cut := _last_break(part)):
             yield "".join([*pending, part[:cut]])
             pending, size = [part[cut:]], len(part) - cut
         else:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import subprocess
 import sys
 import sysconfig
@@ -72,6 +73,15 @@ def test_listing_tagging_and_scoring_senses(run, sense_model, words, tmp_path):
     (tmp_path / "mine.csv").write_text("\n".join(["word,sense,sentence", *rows]))
     assert json.loads(run("eval.senses --data mine.csv --json").stdout)[0]["scores"]["senses"] == 1
     assert "random split" in run("jaxemb score-senses --data mine.csv").stdout
+
+
+def test_tagging_answers_before_its_input_ends(sense_model, words, tmp_path):
+    jaxemb.save(sense_model, tmp_path)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([JAXEMB, "tag", "--model", tmp_path], **pipes) as process:
+        process.stdin.write(f"{words[1, 0]} BANK, é\r\n".encode())
+        assert select.select([process.stdout], [], [], 60)[0]
+        assert process.stdout.readline().decode() == f"{words[1, 0]} BANK#1, é\r\n"
 
 
 def test_analogy(run, saved, words):

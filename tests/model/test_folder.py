@@ -42,6 +42,16 @@ def test_a_stored_version_1_model_opens():
     assert model.history[0].settings["dim"] == model.dim
 
 
+def test_a_stored_version_1_model_with_senses_opens():
+    folder = Path(__file__).parent / "stored"
+    model = jaxemb.load(folder / "version-1-senses", verify=True)
+    expected = json.loads((folder / "version-1-senses.json").read_bytes())
+    found = jaxemb.disambiguate(model, expected["lines"], expected["positions"])
+    np.testing.assert_allclose(found.probabilities, expected["probabilities"], atol=1e-5)
+    np.testing.assert_allclose(found.vectors, expected["vectors"], atol=1e-5)
+    assert list(map(list, jaxemb.list_senses(model, "bank"))) == expected["senses"]
+
+
 def test_saving_replaces_a_model_and_spares_other_files(saved):
     (saved / "notes.txt").write_text("mine")
     old = jaxemb.load(saved)
