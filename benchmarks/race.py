@@ -58,7 +58,7 @@ def main(
             [
                 trainer,
                 f"{cost.seconds:.1f}",
-                f"{baseline / cost.seconds:.1f}x",
+                f"{baseline / cost.seconds:.2f}x",
                 f"{cost.peak_bytes / 1e6:.0f}",
                 f"{cost.model_bytes / 1e6:.0f}",
                 *(format_score(each[index].mean()) for each in scores.values()),
