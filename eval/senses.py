@@ -35,14 +35,12 @@ def main(
     for loaded in models.values():
         loaded.require_senses()
     tasks = {name: read_sense_task(name, split) for name in data}
-    results = [
-        (name, str(path), figure)
-        for name, task in tasks.items()
-        for path, loaded in models.items()
-        for figure in score_senses(loaded, task)[
-            : None if by_word or json or not isinstance(task, dict) else 1
-        ]
-    ]
+    results = []
+    for name, task in tasks.items():
+        only_mean = isinstance(task, dict) and not (by_word or json)
+        for path, loaded in models.items():
+            figures = score_senses(loaded, task)
+            results += [(name, str(path), each) for each in (figures[:1] if only_mean else figures)]
     if json:
         print_json(
             [{"data": name, "model": path, **figure._asdict()} for name, path, figure in results]

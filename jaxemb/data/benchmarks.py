@@ -28,13 +28,8 @@ def locate(name_or_path: str | os.PathLike[str]) -> Path:
     path = Path(name_or_path)
     if path.exists() and not path.is_dir():
         return path
-    name = _LONG_NAMES.get(str(path).lower(), str(path).lower())
-    if name in _SHIPPED:
-        return _SHIPPED[name]
-    if name in DOWNLOADS:
-        return _fetch(name, Path(), **DOWNLOADS[name])
-    names = ", ".join([*_SHIPPED, *DOWNLOADS])
-    raise JaxembError(f"no such file or benchmark: {path}. The benchmarks are {names}")
+    name = _benchmark_name(path, [*_SHIPPED, *DOWNLOADS])
+    return _SHIPPED[name] if name in _SHIPPED else _fetch(name, Path(), **DOWNLOADS[name])
 
 
 def locate_folder(name_or_path: str | os.PathLike[str]) -> Path:
@@ -42,13 +37,18 @@ def locate_folder(name_or_path: str | os.PathLike[str]) -> Path:
     path = Path(name_or_path)
     if path.exists():
         return path
-    name = _LONG_NAMES.get(str(path).lower(), str(path).lower())
-    if name not in FOLDER_DOWNLOADS:
-        names = ", ".join(FOLDER_DOWNLOADS)
-        raise JaxembError(f"no such file or benchmark: {path}. The benchmarks are {names}")
+    name = _benchmark_name(path, list(FOLDER_DOWNLOADS))
     for file, sha256 in FOLDER_DOWNLOADS[name]["files"].items():
         found = _fetch(name, Path(name, file).parent, FOLDER_DOWNLOADS[name]["url"] + file, sha256)
     return found.parents[file.count("/")]
+
+
+def _benchmark_name(path: Path, names: list[str]) -> str:
+    name = _LONG_NAMES.get(str(path).lower(), str(path).lower())
+    if name not in names:
+        listed = ", ".join(names)
+        raise JaxembError(f"no such file or benchmark: {path}. The benchmarks are {listed}")
+    return name
 
 
 def _fetch(name: str, subfolder: Path, url: str, sha256: str) -> Path:

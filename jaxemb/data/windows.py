@@ -11,7 +11,8 @@ class Windows:
 
     def __init__(self, ids: np.ndarray, radius: int, skipped: int = 0) -> None:
         """The first `skipped` words of the vocabulary are dropped; `self.ids` holds the rest."""
-        ids = ids.compress((ids >= skipped) | (ids == NO_WORD))
+        if skipped:
+            ids = ids.compress((ids >= skipped) | (ids == NO_WORD))
         padded = np.pad(ids, (radius, radius + 1), constant_values=NO_WORD)
         self.radius = radius
         self._view = sliding_window_view(padded, 2 * radius + 1)

@@ -53,9 +53,8 @@ def score_analogies(
 
 
 def _question_ids(model: Model, questions: list[list[str]], top: int) -> np.ndarray:
-    found = {word: model.vocabulary.find(word) for word in set().union(*questions)}
-    ids = {word: top if index is None else index for word, index in found.items()}
-    return np.array([[ids[word] for word in question] for question in questions])
+    ids = model.vocabulary.encode([word for question in questions for word in question])
+    return np.where(ids < 0, top, ids.astype(np.int64)).reshape(len(questions), -1)
 
 
 def _answers(model: Model, givens: np.ndarray, top: int) -> np.ndarray:

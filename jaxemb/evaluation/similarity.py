@@ -1,7 +1,7 @@
 """How well cosines rank word pairs as people do."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,31 +40,35 @@ def score_similarity(models: Sequence[Model], pairs: Pairs) -> list[SimilaritySc
     """Score models side by side, on the same pairs."""
     cosines = [_cosines(model, pairs) for model in models]
     common = np.all([each.in_vocabulary for each in cosines], axis=0)
+    by_sense = [_over_senses(model, pairs) for model in models]
     return [
         SimilarityScore(
             in_vocabulary=correlate(pairs.scores[common], each.values[common]),
             all_pairs=correlate(pairs.scores, each.values),
             pairs_in_vocabulary=int(each.in_vocabulary.sum()),
             pairs_covered=int(each.known.sum()),
-            max_sim=_over_senses(model, pairs, np.max),
-            avg_sim=_over_senses(model, pairs, np.mean),
+            max_sim=max_sim,
+            avg_sim=avg_sim,
         )
-        for model, each in zip(models, cosines, strict=True)
+        for each, (max_sim, avg_sim) in zip(cosines, by_sense, strict=True)
     ]
 
 
-def _over_senses(
-    model: Model, pairs: Pairs, pool: Callable[[np.ndarray], Any]
-) -> Correlation | None:
+def _over_senses(model: Model, pairs: Pairs) -> tuple[Correlation | None, Correlation | None]:
+    """MaxSim and AvgSim."""
     if model.senses is None:
-        return None
+        return None, None
 
     def senses(words: list[str]) -> Iterator[np.ndarray]:
         for word, vector in zip(words, look_up(model, words).vectors, strict=True):
             yield unit(sense_vectors(model, word) if word in model else vector[None])
 
     sides = zip(senses(pairs.first), senses(pairs.second), strict=True)
-    return correlate(pairs.scores, np.array([pool(first @ second.T) for first, second in sides]))
+    cosines = [first @ second.T for first, second in sides]
+    return (
+        correlate(pairs.scores, np.array([each.max() for each in cosines])),
+        correlate(pairs.scores, np.array([each.mean() for each in cosines])),
+    )
 
 
 def _cosines(model: Model, pairs: Pairs) -> _Cosines:

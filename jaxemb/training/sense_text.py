@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from jaxemb.data.corpus import Corpus
+from jaxemb.data.corpus import LINE_END_ID, Corpus
 from jaxemb.data.ragged import starts_of
 from jaxemb.data.vocabulary import Vocabulary
-from jaxemb.data.windows import NO_WORD, Windows
+from jaxemb.data.windows import Windows
 from jaxemb.model.senses import Classifier
 from jaxemb.training.relabel import Labels
 
@@ -21,7 +21,7 @@ def as_corpus(
     sizes = np.ones(len(corpus.vocabulary), np.int32)
     sizes[classifier.words] = np.count_nonzero(counts, axis=1)
     origins = np.repeat(np.arange(len(sizes)), sizes)
-    ids = np.append(starts_of(sizes), NO_WORD).astype(np.int32)[corpus.ids]
+    ids = np.append(starts_of(sizes), LINE_END_ID).astype(np.int32)[corpus.ids]
     ids[(classifier.slots >= 0)[corpus.ids]] += labels.senses
 
     # The model may know words that this text lacks, and training divides by the counts.

@@ -47,7 +47,7 @@ def train_senses(
     if config.is_paper:
         return trained
 
-    # Retraining gains the plain words nothing, and other text would harm them. So they stay as
+    # Retraining gains the plain words little, and other text would shift them. So they stay as
     # they were, and each word's senses are centred on its old vector.
     senses = trained.require_senses()
     words = np.repeat(senses.classifier.words, senses.sizes)
