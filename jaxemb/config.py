@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from jaxemb.errors import JaxembError, require_at_least
+from jaxemb.errors import JaxembError, require_at_least, require_one_of
 
 MAX_LEARNING_RATE = 0.5
 MAX_SENSES = 32
@@ -30,8 +30,10 @@ class NgramConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class SkipgramConfig(NgramConfig):
-    """Skip-gram with negative sampling. The defaults are fastText's."""
+    """Skip-gram or CBOW, with negative sampling. The defaults are fastText's."""
 
+    architecture: Literal["skipgram", "cbow"] = "skipgram"
+    """'cbow' predicts a word from the mean of its context."""
     dim: int = 100
     """The length of a vector."""
     window: int = 5
@@ -49,6 +51,7 @@ class SkipgramConfig(NgramConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        require_one_of(("skipgram", "cbow"), architecture=self.architecture)
         require_at_least(
             1, dim=self.dim, window=self.window, negatives=self.negatives, epochs=self.epochs
         )
@@ -116,8 +119,7 @@ class SensesConfig:
     """Threads that train side by side. By default, as many as the cores and the corpus can use."""
 
     def __post_init__(self) -> None:
-        if self.recipe not in ("default", "paper"):
-            raise JaxembError(f"recipe must be 'default' or 'paper', not {self.recipe!r}")
+        require_one_of(("default", "paper"), recipe=self.recipe)
         require_at_least(0, examples=self.examples)
         for name, value in vars(self).items():
             if name not in ("recipe", "examples", "random_split") and value is not None:

@@ -24,7 +24,8 @@ def update(
     inputs: Table, outputs: Table, tiles: Tiles, rate: jax.Array
 ) -> tuple[Table, Table, jax.Array]:
     """Both tables after one step, and the tiles' summed loss before it."""
-    centers, targets = take(inputs.vectors, tiles.centers), take(outputs.vectors, tiles.targets)
+    centers = tiles.pool(take(inputs.vectors, tiles.centers))
+    targets = take(outputs.vectors, tiles.targets)
     likelihoods = jax.nn.sigmoid(tiles.signs * jnp.einsum("bcd,btd->bct", centers, targets))
     loss = -jnp.sum(tiles.weights * jnp.log(likelihoods + jnp.finfo(jnp.float32).tiny))
 
@@ -37,7 +38,8 @@ def update(
     curvatures = bounds.pair_curvature(errors, likelihoods)
     center_loads = jnp.sum(curvatures * bounds.partner_weight(targets)[:, None, :], axis=2)
     target_loads = jnp.sum(curvatures * bounds.partner_weight(centers)[:, :, None], axis=1)
-    inputs = _add_bounded(inputs, tiles.centers, pulls @ targets, center_loads)
+    changes = tiles.unpool(pulls @ targets)
+    inputs = _add_bounded(inputs, tiles.centers, changes, tiles.unpool(center_loads))
     outputs = _add_bounded(outputs, tiles.targets, pulls_by_target @ centers, target_loads)
     return inputs, outputs, loss
 

@@ -1,4 +1,4 @@
-"""Skip-gram with negative sampling and subwords (Bojanowski et al., 2017)."""
+"""Skip-gram and CBOW, with negative sampling and subwords (Bojanowski et al., 2017)."""
 
 from functools import partial
 from typing import NamedTuple
@@ -50,7 +50,7 @@ def init(key: jax.Array, layout: Layout, config: SkipgramConfig) -> State:
 @partial(jax.jit, static_argnames="config")
 def make_tiles(key: jax.Array, batch: Batch, config: SkipgramConfig) -> Tiles:
     """The input of `loss`: the pairs that `step` trains on with this key, in vocabulary ids."""
-    shape = tiles.Shape(config.window, config.negatives)
+    shape = tiles.Shape.of(config)
     _, starts, draws = tiles.schedule(key, batch, shape)
     cut = jax.vmap(lambda starts, draws: tiles.cut(batch, starts, draws, shape))(starts, draws)
     return Tiles(
@@ -59,6 +59,7 @@ def make_tiles(key: jax.Array, batch: Batch, config: SkipgramConfig) -> Tiles:
         weights=lax.collapse(cut.weights, 0, 2),
         signs=cut.signs[0],
         pairs=cut.pairs.sum(),
+        pooling=None if cut.pooling is None else lax.collapse(cut.pooling, 0, 2),
     )
 
 
@@ -66,9 +67,10 @@ def make_tiles(key: jax.Array, batch: Batch, config: SkipgramConfig) -> Tiles:
 def loss(params: Params, layout: Layout, tiles: Tiles) -> jax.Array:
     """The mean over pairs (w, c) of -log σ(u_w · v_c) - Σ_negatives log σ(-u_w · v_n).
 
-    u_w is the mean of the word's own vector and its n-grams' vectors.
+    u_w is the mean of the word's own vector and its n-grams' vectors. In CBOW it is the mean of
+    those over a context, and c is the word in its middle.
     """
-    centers = subwords.mean_of_rows(params.inputs, layout, tiles.centers)
+    centers = tiles.pool(subwords.mean_of_rows(params.inputs, layout, tiles.centers))
     scores = jnp.einsum("bcd,btd->bct", centers, params.outputs[tiles.targets])
     total = -jnp.sum(tiles.weights * jax.nn.log_sigmoid(tiles.signs * scores))
     return total / jnp.where(tiles.pairs > 0, tiles.pairs, 1)
@@ -85,7 +87,7 @@ def step(key: jax.Array, state: State, batch: Batch, config: SkipgramConfig) -> 
     """One round on one replica. `training.replicas` runs the same parts on several threads."""
     params, layout = state
     inputs, outputs = working_set(state, batch.words)
-    shape = tiles.Shape(config.window, config.negatives)
+    shape = tiles.Shape.of(config)
     new_inputs, new_outputs, info = rounds.train(key, inputs, outputs, batch, shape=shape)
     params = Params(
         rounds.merge_inputs(params.inputs, layout, batch.words, inputs, [new_inputs]),

@@ -1,7 +1,8 @@
 """Cut a stream of tokens into tiles, so that word pairs become small matrix products.
 
 A tile is a run of centre words and its targets: the same run with a window's width more on each
-side, followed by negatives that all its centres share.
+side, followed by negatives that all its centres share. CBOW turns the two runs round: means of the
+wider one predict the words of the narrower.
 """
 
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from jaxemb.algorithms.indexing import take
+from jaxemb.config import SkipgramConfig
 
 CENTERS = 16
 # Tiles in a step. Each lane reads its own stretch of the batch, so that a step mixes topics.
@@ -40,21 +42,30 @@ class Shape(NamedTuple):
 
     window: int
     negatives: int
+    is_cbow: bool
+
+    @classmethod
+    def of(cls, config: SkipgramConfig) -> "Shape":
+        return cls(config.window, config.negatives, config.architecture == "cbow")
 
     @property
     def contexts(self) -> int:
         return CENTERS + 2 * self.window
 
     @property
+    def positives(self) -> int:
+        return CENTERS if self.is_cbow else self.contexts
+
+    @property
     def shared_negatives(self) -> int:
         """At least half as many as fastText draws for a centre; fewer make rare words noisy."""
-        wanted = self.negatives * (self.window + 1) // 2
-        return wanted + -(self.contexts + wanted) % SIMD_WIDTH
+        wanted = self.negatives * (2 if self.is_cbow else self.window + 1) // 2
+        return wanted + -(self.positives + wanted) % SIMD_WIDTH
 
     @property
     def signs(self) -> np.ndarray:
         """[targets] +1 for a context and -1 for a negative."""
-        return np.repeat(np.array([1, -1], np.float32), [self.contexts, self.shared_negatives])
+        return np.repeat(np.array([1, -1], np.float32), [self.positives, self.shared_negatives])
 
 
 class Tiles(NamedTuple):
@@ -70,6 +81,21 @@ class Tiles(NamedTuple):
     """[targets] +1 for a context and -1 for a negative."""
     pairs: jax.Array
     """The total weight of the positive pairs."""
+    pooling: jax.Array | None = None
+    """CBOW only. [tiles, means, centers] The words' weights in the means that `weights` is for."""
+
+    def pool(self, vectors: jax.Array) -> jax.Array:
+        """What predicts the targets, given the vectors [tiles, centers, dim] of `centers`."""
+        if self.pooling is None:
+            return vectors
+        totals = self.pooling.sum(axis=2, keepdims=True)
+        return (self.pooling / jnp.where(totals > 0, totals, 1)) @ vectors
+
+    def unpool(self, changes: jax.Array) -> jax.Array:
+        """Give each word the changes [tiles, means, ...] of its means, undivided as in word2vec."""
+        if self.pooling is None:
+            return changes
+        return jnp.einsum("bmc,bm...->bc...", self.pooling, changes)
 
 
 class Schedule(NamedTuple):
@@ -109,14 +135,20 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
     positions = jnp.where(in_text, positions, 0)
     contexts = take(batch.tokens, positions)
     lines = jnp.where(in_text, take(batch.lines, positions), -1)
-    lines = jnp.pad(lines, [(0, 0), (0, shape.shared_negatives)], constant_values=-1)
+    extra = 0 if shape.is_cbow else shape.shared_negatives
+    lines = jnp.pad(lines, [(0, 0), (0, extra)], constant_values=-1)
 
     # A window of random radius holds a context at distance d this often.
-    distances = np.abs(np.arange(len(shape.signs)) - np.arange(shape.contexts)[inner, None])
+    distances = np.abs(np.arange(lines.shape[1]) - np.arange(shape.contexts)[inner, None])
     nearness = (distances > 0) * np.maximum(0, shape.window + 1 - distances) / shape.window
     same_line = (lines[:, inner, None] == lines[:, None, :]) & in_text[:, inner, None]
     positive = same_line * nearness.astype(np.float32)
     pairs = positive.sum(axis=2, keepdims=True)
+    centers, pooling = contexts[:, inner], None
+    if shape.is_cbow:
+        centers, contexts, pooling = contexts, centers, positive
+        pairs = (pairs > 0).astype(np.float32)
+        positive = pairs * np.eye(CENTERS, len(shape.signs), dtype=np.float32)
 
     # Negatives are tokens of the batch, reweighted to stand for fastText's noise distribution.
     # Placing each at the sum of two draws takes a tenth of the random numbers.
@@ -124,4 +156,4 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
     targets = jnp.concatenate([contexts, negatives], axis=1)
     shares = take(batch.noise_weights, targets) * (shape.negatives / shape.shared_negatives)
     weights = jnp.where(shape.signs > 0, positive, pairs * shares[:, None, :])
-    return Tiles(contexts[:, inner], targets, weights, jnp.asarray(shape.signs), pairs.sum())
+    return Tiles(centers, targets, weights, jnp.asarray(shape.signs), pairs.sum(), pooling)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import regex
 
-from jaxemb.errors import JaxembError
+from jaxemb.errors import require_one_of
 
 # Stands for a line's end in a stream of tokens. Sources refuse text that holds it.
 LINE_END = "\0"
@@ -37,8 +37,7 @@ class Tokenizer:
     """'words' drops the punctuation around words; 'spaces' splits on ASCII white space only."""
 
     def __post_init__(self) -> None:
-        if self.split not in _PATTERNS:
-            raise JaxembError(f"split must be 'words' or 'spaces', not {self.split!r}")
+        require_one_of(list(_PATTERNS), split=self.split)
 
     def normalize(self, text: str) -> str:
         """Spell text as the vocabulary does, without splitting it."""

@@ -46,7 +46,7 @@ class Replicas:
     def __init__(self, plan: Plan, pool: ThreadPoolExecutor) -> None:
         self._pool = pool
         self._count = plan.replicas
-        self._shape = tiles.Shape(plan.config.window, plan.config.negatives)
+        self._shape = tiles.Shape.of(plan.config)
         self._spent: list[list[jax.Array]] = []
 
     def run_round(

@@ -97,7 +97,8 @@ def retraining_config(model: Model, config: SensesConfig) -> SkipgramConfig:
     made_by = next((stage.settings for stage in model.history if stage.name == "pretrain"), None)
     if model.outputs is None or made_by is None:
         raise JaxembError("senses need a model's output vectors; start from `jaxemb pretrain`'s")
-    first = SkipgramConfig(**{field.name: made_by[field.name] for field in fields(SkipgramConfig)})
+    names = {field.name for field in fields(SkipgramConfig)} & made_by.keys()
+    first = SkipgramConfig(**{name: made_by[name] for name in names})
     first = replace(first, replicas=config.replicas)
     if config.is_paper:
         return replace(first, dim=config.dim or _PAPER_DIM, epochs=config.epochs or first.epochs)
