@@ -37,7 +37,7 @@ class Trained(NamedTuple):
     """[dim, dim] Second moments of the other table's vectors, which give this one's curvature."""
 
 
-@partial(jax.jit, static_argnames=("shape", "replicas"))
+@partial(jax.jit, static_argnames=("shape", "replicas", "loss"))
 def train(
     key: jax.Array,
     inputs: jax.Array,
@@ -47,6 +47,7 @@ def train(
     *,
     shape: tiles.Shape,
     replicas: int = 1,
+    loss: sgd.TileLoss | None = None,
 ) -> tuple[Trained, Trained, Info]:
     """Train the vectors [n, dim] of `batch.words` on one replica's part of the batch."""
     schedule = tiles.schedule(key, batch, shape, replica, replicas)
@@ -55,8 +56,8 @@ def train(
     def step(index: jax.Array, carry: Carry) -> Carry:
         inputs, outputs, info = carry
         cut = tiles.cut(batch, schedule.starts[index], schedule.draws[index], shape)
-        inputs, outputs, loss = sgd.update(inputs, outputs, cut, batch.rate)
-        return inputs, outputs, Info(info.loss + loss, info.pairs + cut.pairs)
+        inputs, outputs, total = sgd.update(inputs, outputs, cut, batch.rate, loss)
+        return inputs, outputs, Info(info.loss + total, info.pairs + cut.pairs)
 
     no_loads, zero = jnp.zeros(len(inputs)), jnp.zeros(())
     start = sgd.Table(inputs, no_loads), sgd.Table(outputs, no_loads), Info(zero, zero)

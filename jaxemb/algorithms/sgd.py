@@ -1,14 +1,17 @@
 """One bounded gradient step on tiles, for words that have a plain vector each."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax import lax
 
 from jaxemb.algorithms import bounds
 from jaxemb.algorithms.indexing import add, take
-from jaxemb.algorithms.tiles import Tiles
+from jaxemb.algorithms.tiles import Tiles, transposed
+
+TileLoss = Callable[[jax.Array, jax.Array, Tiles], jax.Array]
+"""A summed loss, from the vectors of some tiles' centres and targets. See `skipgram.tile_loss`."""
 
 
 class Table(NamedTuple):
@@ -21,27 +24,31 @@ class Table(NamedTuple):
 
 
 def update(
-    inputs: Table, outputs: Table, tiles: Tiles, rate: jax.Array
+    inputs: Table, outputs: Table, tiles: Tiles, rate: jax.Array, loss: TileLoss | None = None
 ) -> tuple[Table, Table, jax.Array]:
-    """Both tables after one step, and the tiles' summed loss before it."""
+    """Both tables after one step, and the tiles' summed loss before it.
+
+    Another `loss` is followed by its gradient, within the bounds that the usual one would have.
+    """
     centers = tiles.pool(take(inputs.vectors, tiles.centers))
     targets = take(outputs.vectors, tiles.targets)
     likelihoods = jax.nn.sigmoid(tiles.signs * jnp.einsum("bcd,btd->bct", centers, targets))
-    loss = -jnp.sum(tiles.weights * jnp.log(likelihoods + jnp.finfo(jnp.float32).tiny))
-
-    # The derivative of -log sigmoid(sign x score) by the score is -sign x (1 - likelihood).
     errors = rate * tiles.weights * (1 - likelihoods)
-    pulls = errors * tiles.signs
-    # Left to itself, XLA folds the transpose into the product and picks a slower kernel.
-    pulls_by_target = lax.optimization_barrier(pulls.swapaxes(1, 2))
+    if loss is None:
+        total = -jnp.sum(tiles.weights * jnp.log(likelihoods + jnp.finfo(jnp.float32).tiny))
+        # The derivative of -log sigmoid(sign x score) by the score is -sign x (1 - likelihood).
+        pulls = errors * tiles.signs
+        center_changes, target_changes = pulls @ targets, transposed(pulls) @ centers
+    else:
+        total, gradients = jax.value_and_grad(loss, (0, 1))(centers, targets, tiles)
+        center_changes, target_changes = (-rate * gradient for gradient in gradients)
 
     curvatures = bounds.pair_curvature(errors, likelihoods)
     center_loads = jnp.sum(curvatures * bounds.partner_weight(targets)[:, None, :], axis=2)
     target_loads = jnp.sum(curvatures * bounds.partner_weight(centers)[:, :, None], axis=1)
-    changes = tiles.unpool(pulls @ targets)
-    inputs = _add_bounded(inputs, tiles.centers, changes, tiles.unpool(center_loads))
-    outputs = _add_bounded(outputs, tiles.targets, pulls_by_target @ centers, target_loads)
-    return inputs, outputs, loss
+    inputs = _add_bounded(inputs, tiles.centers, *map(tiles.unpool, (center_changes, center_loads)))
+    outputs = _add_bounded(outputs, tiles.targets, target_changes, target_loads)
+    return inputs, outputs, total
 
 
 def _add_bounded(table: Table, words: jax.Array, changes: jax.Array, loads: jax.Array) -> Table:

@@ -9,6 +9,7 @@ from jax import lax
 
 from jaxemb.algorithms import rounds, subwords, tiles
 from jaxemb.algorithms.rounds import Info
+from jaxemb.algorithms.sgd import TileLoss
 from jaxemb.algorithms.subwords import Layout
 from jaxemb.algorithms.tiles import Batch, Tiles
 from jaxemb.config import SkipgramConfig
@@ -63,6 +64,12 @@ def make_tiles(key: jax.Array, batch: Batch, config: SkipgramConfig) -> Tiles:
     )
 
 
+def tile_loss(centers: jax.Array, targets: jax.Array, tiles: Tiles) -> jax.Array:
+    """The weighted sum of -log σ(±u · v), for vectors [tiles, centers or targets, width]."""
+    scores = jnp.einsum("bcd,btd->bct", centers, targets)
+    return -jnp.sum(tiles.weights * jax.nn.log_sigmoid(tiles.signs * scores))
+
+
 @jax.jit
 def loss(params: Params, layout: Layout, tiles: Tiles) -> jax.Array:
     """The mean over pairs (w, c) of -log σ(u_w · v_c) - Σ_negatives log σ(-u_w · v_n).
@@ -71,8 +78,7 @@ def loss(params: Params, layout: Layout, tiles: Tiles) -> jax.Array:
     those over a context, and c is the word in its middle.
     """
     centers = tiles.pool(subwords.mean_of_rows(params.inputs, layout, tiles.centers))
-    scores = jnp.einsum("bcd,btd->bct", centers, params.outputs[tiles.targets])
-    total = -jnp.sum(tiles.weights * jax.nn.log_sigmoid(tiles.signs * scores))
+    total = tile_loss(centers, params.outputs[tiles.targets], tiles)
     return total / jnp.where(tiles.pairs > 0, tiles.pairs, 1)
 
 
@@ -82,13 +88,20 @@ def working_set(state: State, words: jax.Array) -> tuple[jax.Array, jax.Array]:
     return subwords.compose(state.params.inputs, state.layout, words), state.params.outputs[words]
 
 
-@partial(jax.jit, static_argnames="config")
-def step(key: jax.Array, state: State, batch: Batch, config: SkipgramConfig) -> tuple[State, Info]:
-    """One round on one replica. `training.replicas` runs the same parts on several threads."""
+@partial(jax.jit, static_argnames=("config", "loss"))
+def step(
+    key: jax.Array, state: State, batch: Batch, config: SkipgramConfig, loss: TileLoss | None = None
+) -> tuple[State, Info]:
+    """One round on one replica. `training.replicas` runs the same parts on several threads.
+
+    A `loss` of your own, in place of `tile_loss`, gets the same scaling and bounds.
+    """
     params, layout = state
     inputs, outputs = working_set(state, batch.words)
     shape = tiles.Shape.of(config)
-    new_inputs, new_outputs, info = rounds.train(key, inputs, outputs, batch, shape=shape)
+    new_inputs, new_outputs, info = rounds.train(
+        key, inputs, outputs, batch, shape=shape, loss=loss
+    )
     params = Params(
         rounds.merge_inputs(params.inputs, layout, batch.words, inputs, [new_inputs]),
         rounds.merge_outputs(params.outputs, batch.words, outputs, [new_outputs]),

@@ -1,8 +1,10 @@
 """Cut a stream of tokens into tiles, so that word pairs become small matrix products.
 
 A tile is a run of centre words and its targets: the same run with a window's width more on each
-side, followed by negatives that all its centres share. CBOW turns the two runs round: means of the
-wider one predict the words of the narrower.
+side, followed by negatives that all its centres share.
+
+In CBOW the means of a run's windows predict its centres. A step's means are then regrouped, one
+from each run, so that each one's word is a negative for the others and no more rows are read.
 """
 
 from typing import NamedTuple
@@ -14,7 +16,7 @@ import numpy as np
 from jaxemb.algorithms.indexing import take
 from jaxemb.config import SkipgramConfig
 
-CENTERS = 16
+CENTERS = 16  # CBOW needs as many as there are lanes.
 # Tiles in a step. Each lane reads its own stretch of the batch, so that a step mixes topics.
 LANES = 16
 SIMD_WIDTH = 16
@@ -53,19 +55,15 @@ class Shape(NamedTuple):
         return CENTERS + 2 * self.window
 
     @property
-    def positives(self) -> int:
-        return CENTERS if self.is_cbow else self.contexts
-
-    @property
     def shared_negatives(self) -> int:
         """At least half as many as fastText draws for a centre; fewer make rare words noisy."""
-        wanted = self.negatives * (2 if self.is_cbow else self.window + 1) // 2
-        return wanted + -(self.positives + wanted) % SIMD_WIDTH
+        wanted = self.negatives * (self.window + 1) // 2
+        return 0 if self.is_cbow else wanted + -(self.contexts + wanted) % SIMD_WIDTH
 
     @property
     def signs(self) -> np.ndarray:
         """[targets] +1 for a context and -1 for a negative."""
-        return np.repeat(np.array([1, -1], np.float32), [self.positives, self.shared_negatives])
+        return np.repeat(np.array([1, -1], np.float32), [self.contexts, self.shared_negatives])
 
 
 class Tiles(NamedTuple):
@@ -78,7 +76,7 @@ class Tiles(NamedTuple):
     weights: jax.Array
     """[tiles, centers, targets] How often fastText would train on that pair, on average."""
     signs: jax.Array
-    """[targets] +1 for a context and -1 for a negative."""
+    """[targets] +1 for a context and -1 for a negative. In CBOW, [means, targets]."""
     pairs: jax.Array
     """The total weight of the positive pairs."""
     pooling: jax.Array | None = None
@@ -89,13 +87,24 @@ class Tiles(NamedTuple):
         if self.pooling is None:
             return vectors
         totals = self.pooling.sum(axis=2, keepdims=True)
-        return (self.pooling / jnp.where(totals > 0, totals, 1)) @ vectors
+        return _regroup((self.pooling / jnp.where(totals > 0, totals, 1)) @ vectors)
 
     def unpool(self, changes: jax.Array) -> jax.Array:
         """Give each word the changes [tiles, means, ...] of its means, undivided as in word2vec."""
         if self.pooling is None:
             return changes
-        return jnp.einsum("bmc,bm...->bc...", self.pooling, changes)
+        return jnp.einsum("bcm,bm...->bc...", transposed(self.pooling), _regroup(changes))
+
+
+def transposed(matrices: jax.Array) -> jax.Array:
+    """Left to itself, XLA folds a transpose into the next product and picks a slower kernel."""
+    return jax.lax.optimization_barrier(matrices.swapaxes(1, 2))
+
+
+def _regroup(values: jax.Array) -> jax.Array:
+    """Swap the lanes of each step with the places in a tile. Twice gives the values back."""
+    by_step = values.reshape(-1, LANES, CENTERS, *values.shape[2:])
+    return by_step.swapaxes(1, 2).reshape(values.shape)
 
 
 class Schedule(NamedTuple):
@@ -135,20 +144,16 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
     positions = jnp.where(in_text, positions, 0)
     contexts = take(batch.tokens, positions)
     lines = jnp.where(in_text, take(batch.lines, positions), -1)
-    extra = 0 if shape.is_cbow else shape.shared_negatives
-    lines = jnp.pad(lines, [(0, 0), (0, extra)], constant_values=-1)
+    lines = jnp.pad(lines, [(0, 0), (0, shape.shared_negatives)], constant_values=-1)
 
     # A window of random radius holds a context at distance d this often.
-    distances = np.abs(np.arange(lines.shape[1]) - np.arange(shape.contexts)[inner, None])
+    distances = np.abs(np.arange(len(shape.signs)) - np.arange(shape.contexts)[inner, None])
     nearness = (distances > 0) * np.maximum(0, shape.window + 1 - distances) / shape.window
     same_line = (lines[:, inner, None] == lines[:, None, :]) & in_text[:, inner, None]
     positive = same_line * nearness.astype(np.float32)
     pairs = positive.sum(axis=2, keepdims=True)
-    centers, pooling = contexts[:, inner], None
     if shape.is_cbow:
-        centers, contexts, pooling = contexts, centers, positive
-        pairs = (pairs > 0).astype(np.float32)
-        positive = pairs * np.eye(CENTERS, len(shape.signs), dtype=np.float32)
+        return _cbow_tiles(batch, contexts, positive, shape)
 
     # Negatives are tokens of the batch, reweighted to stand for fastText's noise distribution.
     # Placing each at the sum of two draws takes a tenth of the random numbers.
@@ -156,4 +161,16 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
     targets = jnp.concatenate([contexts, negatives], axis=1)
     shares = take(batch.noise_weights, targets) * (shape.negatives / shape.shared_negatives)
     weights = jnp.where(shape.signs > 0, positive, pairs * shares[:, None, :])
-    return Tiles(centers, targets, weights, jnp.asarray(shape.signs), pairs.sum(), pooling)
+    return Tiles(contexts[:, inner], targets, weights, jnp.asarray(shape.signs), pairs.sum())
+
+
+def _cbow_tiles(batch: Batch, contexts: jax.Array, pooling: jax.Array, shape: Shape) -> Tiles:
+    targets = _regroup(contexts[:, shape.window : shape.window + CENTERS])
+    has_context = _regroup(pooling.sum(axis=2) > 0).astype(np.float32)
+    others = jnp.maximum(has_context.sum(axis=1, keepdims=True) - 1, 1)
+    shares = take(batch.noise_weights, targets) * has_context * (shape.negatives / others)
+    is_own = np.eye(LANES, dtype=np.float32)
+    weights = has_context[:, :, None] * (is_own + (1 - is_own) * shares[:, None, :])
+    return Tiles(
+        contexts, targets, weights, jnp.asarray(2 * is_own - 1), has_context.sum(), pooling
+    )

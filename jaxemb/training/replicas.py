@@ -14,13 +14,14 @@ import numpy as np
 
 from jaxemb.algorithms import rounds, skipgram, tiles
 from jaxemb.algorithms.rounds import Info, Trained
+from jaxemb.algorithms.sgd import TileLoss
 from jaxemb.algorithms.skipgram import Params, State
 from jaxemb.algorithms.tiles import Batch
 from jaxemb.training.plan import Plan
 from jaxemb.training.threads import jit_for_one_core
 
 _train = jit_for_one_core(
-    rounds.train, static_argnames=("shape", "replicas"), donate_argnums=(1, 2)
+    rounds.train, static_argnames=("shape", "replicas", "loss"), donate_argnums=(1, 2)
 )
 _merge_inputs = jit_for_one_core(rounds.merge_inputs, donate_argnums=0)
 _merge_outputs = jit_for_one_core(rounds.merge_outputs, donate_argnums=0)
@@ -43,10 +44,11 @@ def _copy(spent: Any, tables: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, j
 class Replicas:
     """The threads and the scratch memory of one run."""
 
-    def __init__(self, plan: Plan, pool: ThreadPoolExecutor) -> None:
+    def __init__(self, plan: Plan, pool: ThreadPoolExecutor, loss: TileLoss | None) -> None:
         self._pool = pool
         self._count = plan.replicas
-        self._shape = tiles.Shape.of(plan.config)
+        shape = tiles.Shape.of(plan.config)
+        self._train = partial(_train, shape=shape, replicas=plan.replicas, loss=loss)
         self._spent: list[list[jax.Array]] = []
 
     def run_round(
@@ -61,8 +63,7 @@ class Replicas:
 
         def train(replica: int) -> tuple[Trained, Trained, Info]:
             tables = _copy(self._spent[replica], start)
-            trained = _train(key, *tables, batch, replica, shape=self._shape, replicas=self._count)
-            return jax.block_until_ready(trained)
+            return jax.block_until_ready(self._train(key, *tables, batch, replica))
 
         results = list(self._pool.map(train, range(self._count)))
         new_inputs, new_outputs, infos = zip(*results, strict=True)

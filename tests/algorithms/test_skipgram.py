@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import jax
 import jax.numpy as jnp
@@ -176,3 +177,39 @@ def test_the_loss_trains_with_adam(corpus, words):
     assert losses[0] == pytest.approx(6 * np.log(2), rel=0.02)
     assert losses[-1] < losses[0] / 2
     assert planted.purity(jaxemb.to_model(KEY, params, plan, []), words) > 0.95
+
+
+def test_the_stock_loss_as_a_users_loss_takes_the_same_step(state, batch):
+    stock, info = skipgram.step(KEY, state, batch, CONFIG)
+    own, own_info = skipgram.step(KEY, state, batch, CONFIG, skipgram.tile_loss)
+    for a, b in zip(stock.params, own.params, strict=True):
+        np.testing.assert_allclose(a, b, atol=1e-4)
+    assert own_info.loss == pytest.approx(float(info.loss), rel=1e-4)
+
+
+CBOW = replace(CONFIG, architecture="cbow")
+
+
+def test_cbow_predicts_each_token_once_from_its_window(plan, state, batch):
+    tokens, lines = np.asarray(batch.words[batch.tokens]), np.asarray(batch.lines)
+    inputs = np.asarray(
+        subwords.compose(state.params.inputs, plan.layout, jnp.arange(len(plan.rows.lengths)))
+    )
+    outputs, expected, count = np.asarray(state.params.outputs), 0.0, 0
+    for center in range(batch.size):
+        near = range(max(0, center - CONFIG.window), min(batch.size, center + CONFIG.window + 1))
+        if near := [at for at in near if at != center and lines[at] == lines[center]]:
+            weights = CONFIG.window + 1 - np.abs(np.array(near) - center)
+            mean = np.average(inputs[tokens[near]], axis=0, weights=weights)
+            expected, count = (
+                expected + np.log1p(np.exp(-mean @ outputs[tokens[center]])),
+                count + 1,
+            )
+    tiles = skipgram.make_tiles(KEY, batch, CBOW)
+    positives = tiles._replace(weights=tiles.weights * (tiles.signs > 0))
+    assert skipgram.loss(*state, positives) == pytest.approx(expected / count, rel=1e-4)
+    assert (tiles.weights * (tiles.signs < 0)).sum() / count == pytest.approx(5, rel=0.15)
+
+
+def test_cbow_finds_planted_topics(corpus, words):
+    assert planted.purity(planted.train(corpus, architecture="cbow", max_ngram=0), words) > 0.95

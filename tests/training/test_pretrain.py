@@ -41,7 +41,7 @@ def test_a_threaded_round_is_the_public_step(corpus):
     state, _ = skipgram.step(KEY, skipgram.init(KEY, plan.layout, CONFIG), batch, CONFIG)
     expected = skipgram.step(KEY, state, batch, CONFIG)
     with ThreadPoolExecutor(1) as pool:
-        found = Replicas(plan, pool).run_round(KEY, state, batch, iter([]))
+        found = Replicas(plan, pool, None).run_round(KEY, state, batch, iter([]))
     for left, right in zip(jax.tree.leaves(found), jax.tree.leaves(expected), strict=True):
         np.testing.assert_allclose(left, right, rtol=1e-3, atol=1e-4)
 
