@@ -1,6 +1,7 @@
 """Errors that users can fix. The commands print them as one line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class JaxembError(ValueError):
@@ -9,6 +10,10 @@ class JaxembError(ValueError):
 
 class UnknownWordError(JaxembError, LookupError):
     """The model knows neither a word nor any of its n-grams."""
+
+
+class UnsuitableError(JaxembError):
+    """A stage has nothing to offer this corpus. The pipeline goes on without it."""
 
 
 def require_at_least(minimum: int, **settings: float) -> None:
@@ -23,3 +28,12 @@ def require_one_of(choices: Sequence[str], **settings: str) -> None:
     for name, value in settings.items():
         if value not in choices:
             raise JaxembError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put a file's name before the message of any error about its contents."""
+    try:
+        yield
+    except JaxembError as error:
+        raise JaxembError(f"{source}: {error}") from None

@@ -1,8 +1,8 @@
 """Read analogy questions: `: section` lines, each followed by lines of four words."""
 
 from jaxemb.data.benchmarks import locate
-from jaxemb.data.sources import PathLike
 from jaxemb.data.tables import read_rows
+from jaxemb.data.text_files import PathLike
 from jaxemb.errors import JaxembError
 
 Questions = dict[str, list[list[str]]]

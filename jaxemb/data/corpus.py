@@ -55,18 +55,29 @@ def encode_corpus(
     tokenizer: Tokenizer = Tokenizer(),
     min_count: int = MIN_COUNT,
     vocabulary: Vocabulary | None = None,
+    column: str | None = None,
+    max_documents: int | None = None,
 ) -> Corpus:
     """Read a source once, and keep the words that occur at least `min_count` times.
 
-    `source` is a path (a file, a folder, or `-`), or an iterable of paths, of texts or of token
-    lists. Ready tokens are normalised but never split. A model's `vocabulary` takes the place of
-    `tokenizer` and `min_count`: its words are kept, with its ids.
+    `source` is a path (a file, a folder, `-` or `hf:OWNER/NAME`), a `Dataset`, or an iterable of
+    paths, texts, records or token lists. `column` names the text in tables and records. Ready
+    tokens are normalised but never split. A model's `vocabulary` takes the place of `tokenizer`
+    and `min_count`: its words are kept, with its ids.
     """
     if vocabulary is not None:
-        whole = encode_corpus(source, tokenizer=vocabulary.tokenizer, min_count=1)
+        whole = encode_corpus(
+            source,
+            tokenizer=vocabulary.tokenizer,
+            min_count=1,
+            column=column,
+            max_documents=max_documents,
+        )
         return in_vocabulary(whole, vocabulary)
-    require_at_least(1, min_count=min_count)
-    blocks = deque(_encode_blocks(source, tokenizer))
+    require_at_least(
+        1, min_count=min_count, max_documents=1 if max_documents is None else max_documents
+    )
+    blocks = deque(_encode_blocks(read_blocks(source, column, max_documents), tokenizer))
     release_freed_memory()
     merged = pa.concat_arrays([_strings([LINE_END]), *(block.tokens for block in blocks)], POOL)
     tokens, token_ids = _distinct(merged)
@@ -106,11 +117,11 @@ def in_vocabulary(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
     return replace(corpus, vocabulary=vocabulary, ids=ids[ids != _RARE_ID])
 
 
-def _encode_blocks(source: Source, tokenizer: Tokenizer) -> Iterator[_Encoded]:
+def _encode_blocks(blocks: Iterator[Block], tokenizer: Tokenizer) -> Iterator[_Encoded]:
     """Read, and so decompress, each block while another thread encodes the one before it."""
     with ThreadPoolExecutor(1) as pool:
         pending: deque[Future[_Encoded]] = deque()
-        for block in read_blocks(source):
+        for block in blocks:
             pending.append(pool.submit(_encode_block, block, tokenizer))
             if len(pending) > 1:
                 yield pending.popleft().result()

@@ -3,8 +3,8 @@
 import re
 
 from jaxemb.data.occurrences import Labelled, Occurrence
-from jaxemb.data.sources import PathLike
 from jaxemb.data.tables import read_rows
+from jaxemb.data.text_files import PathLike
 from jaxemb.data.tokens import Tokenizer
 from jaxemb.errors import JaxembError
 

@@ -18,14 +18,16 @@ class Ngrams(NamedTuple):
     words: np.ndarray
 
 
-def hash_ngrams(words: Sequence[str], config: NgramConfig) -> Ngrams:
+def hash_ngrams(words: Sequence[str | bytes], config: NgramConfig) -> Ngrams:
     """The 32-bit FNV-1a hash of every n-gram of every `<word>`, as fastText computes it."""
-    text = np.frombuffer("".join(f"<{word}>" for word in words).encode(errors="replace"), np.int8)
+    spelt = [word.encode(errors="replace") if isinstance(word, str) else word for word in words]
+    text = np.frombuffer(b"<%b>" % b"><".join(spelt) if spelt else b"", np.int8)
     # Offsets of the characters: every byte that is not a UTF-8 continuation, 10xxxxxx.
     offsets = np.flatnonzero(text >= -64)
     widths = np.diff(offsets, append=len(text))
     signed_bytes = text.astype(np.uint32)  # fastText sign-extends, unlike the textbook.
-    sizes = np.array([len(word) + 2 for word in words], np.int64)
+    ends = np.cumsum(np.fromiter(map(len, spelt), np.int64, len(spelt)) + 2)
+    sizes = np.diff(np.searchsorted(offsets, ends), prepend=0)
     owner = np.repeat(np.arange(len(words), dtype=np.int32), sizes)
     starts = np.arange(len(offsets))
     remaining = np.cumsum(sizes)[owner] - starts
@@ -50,3 +52,8 @@ def hash_ngrams(words: Sequence[str], config: NgramConfig) -> Ngrams:
 def bucket_keys(hashes: np.ndarray, config: NgramConfig) -> np.ndarray:
     """64-bit keys with the bucket in the high half and the hash in the low half."""
     return (hashes % np.uint32(config.buckets)).astype(np.uint64) << 32 | hashes
+
+
+def first_of_each_bucket(hashes: np.ndarray, config: NgramConfig) -> np.ndarray:
+    """The place of one hash for each bucket, by ascending bucket."""
+    return np.unique(hashes % np.uint32(config.buckets), return_index=True)[1]

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxemb.data.benchmarks import locate
-from jaxemb.data.sources import PathLike
-from jaxemb.data.tables import Row, read_rows
-from jaxemb.errors import JaxembError
+from jaxemb.data.tables import Row, is_number, read_rows
+from jaxemb.data.text_files import PathLike
+from jaxemb.errors import JaxembError, naming
 
-_NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 # A cell that was meant as a score is no heading: `N/A`, `#DIV/0!`, `7.3x`.
 _HEADING = re.compile(r"(?i)(?!(n/?a|nan|null|none|inf)$)\(?[^\W\d_]")
 _WORD_HEADING = re.compile(r"(?i)\W*(word|wort|term|w)[\W_]*[12ab]$")
@@ -33,17 +32,11 @@ def read_pairs(name_or_path: PathLike) -> Pairs:
     """Read a benchmark by name, or any table with two columns of words and one of scores."""
     path = locate(name_or_path)
     rows = read_rows(path, _is_record)
-    try:
+    with naming(path):
         pairs = _parse(rows)
-    except JaxembError as error:
-        raise JaxembError(f"{path}: {error}") from None
     if all(_TAGGED.fullmatch(word) for word in pairs.first + pairs.second):
         return Pairs([w[:-2] for w in pairs.first], [w[:-2] for w in pairs.second], pairs.scores)
     return pairs
-
-
-def _is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
 
 
 def _number(cell: str) -> float:
@@ -56,7 +49,7 @@ def _is_comment(cells: list[str]) -> bool:
 
 def _is_record(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell]
-    return len(filled) >= 3 and any(map(_is_number, filled)) and not _is_comment(cells)
+    return len(filled) >= 3 and any(map(is_number, filled)) and not _is_comment(cells)
 
 
 def _parse(rows: list[Row]) -> Pairs:
@@ -66,7 +59,7 @@ def _parse(rows: list[Row]) -> Pairs:
         raise JaxembError("found no rows with two words and a score")
 
     def is_data(row: Row) -> bool:
-        return _is_record(row.cells) and all(_is_number(row.cell(c) or "0") for c in number_columns)
+        return _is_record(row.cells) and all(is_number(row.cell(c) or "0") for c in number_columns)
 
     start = next((index for index, row in enumerate(rows) if is_data(row)), 0)
     headers = [row for row in rows[:start] if _is_header(row, text_columns, number_columns)]
@@ -84,7 +77,7 @@ def _parse(rows: list[Row]) -> Pairs:
         is_title = row.line <= header.line or (index < start and not all(words))
         if is_title or _is_comment(row.cells) or row.cells == header.cells:
             continue
-        if not all(words) or not _is_number(row.cell(score)):
+        if not all(words) or not is_number(row.cell(score)):
             raise JaxembError(f"line {row.line} is not two words and a score: {_show(row)}")
         if fixes_width and len(row.cells) > len(header.cells):
             raise JaxembError(f"line {row.line} has more cells than the header: {_show(row)}")
@@ -103,7 +96,7 @@ def _classify_columns(records: list[Row]) -> tuple[list[int], list[int]]:
     number_columns: list[int] = []
     for column in range(max((len(row.cells) for row in records), default=0)):
         if cells := [row.cell(column) for row in records if row.cell(column)]:
-            is_numeric = 2 * sum(map(_is_number, cells)) > len(cells)
+            is_numeric = 2 * sum(map(is_number, cells)) > len(cells)
             (number_columns if is_numeric else text_columns).append(column)
     return text_columns, number_columns
 

@@ -10,7 +10,7 @@ import numpy as np
 from jaxemb.data.benchmarks import locate_folder
 from jaxemb.data.labelled import read_labelled
 from jaxemb.data.occurrences import Labelled, Occurrence, OccurrencePairs, SameSenseTask, Task
-from jaxemb.data.sources import PathLike, open_text
+from jaxemb.data.text_files import PathLike, open_text
 from jaxemb.errors import JaxembError
 
 _SCWS_LINE = re.compile(r"\d+\t([^\t]+\t){4}([^\t]*<b>[^\t]*\t){2}\d")

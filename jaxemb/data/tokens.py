@@ -35,15 +35,18 @@ class Tokenizer:
     """Fold upper case to lower."""
     split: Literal["words", "spaces"] = "words"
     """'words' drops the punctuation around words; 'spaces' splits on ASCII white space only."""
+    respell: bool = True
+    """Use Unicode form NFC and plain apostrophes and hyphens, and drop invisible marks."""
 
     def __post_init__(self) -> None:
         require_one_of(list(_PATTERNS), split=self.split)
 
     def normalize(self, text: str) -> str:
         """Spell text as the vocabulary does, without splitting it."""
-        for old, new in _RESPELLINGS.items():
+        for old, new in _RESPELLINGS.items() if self.respell else ():
             text = text.replace(old, new)
-        return unicodedata.normalize("NFC", text.lower() if self.lowercase else text)
+        text = text.lower() if self.lowercase else text
+        return unicodedata.normalize("NFC", text) if self.respell else text
 
     def tokenize(self, text: str) -> list[str]:
         """Normalise text and split it into words."""

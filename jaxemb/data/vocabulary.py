@@ -17,6 +17,7 @@ class Vocabulary:
 
     words: tuple[str, ...] = field(repr=False)
     counts: np.ndarray = field(repr=False)
+    """All zero if they are not known."""
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
 
     def __len__(self) -> int:
@@ -40,6 +41,11 @@ class Vocabulary:
             raise JaxembError("words must be strings") from None
         ids[missed] = list(map(found.__getitem__, others))
         return ids
+
+    def chances(self, power: float) -> np.ndarray:
+        """[words] In proportion to count^power. Zipf's law stands in for unknown counts."""
+        counts = self.counts if self.counts.any() else 1 / np.arange(1, len(self) + 1)
+        return (weights := counts**power) / weights.sum()
 
     @cached_property
     def _ids(self) -> dict[str, int]:

@@ -110,7 +110,7 @@ def test_a_long_line_is_read_whole_in_small_pieces(tmp_path, monkeypatch):
         (["今日はとても良い天気ですね。明日も晴れるでしょう。"] * 9, "segment"),
         (["ภาษาไทยเป็นภาษาราชการของประเทศไทย และเป็นภาษาแม่ของชาวไทยส่วนใหญ่"] * 9, "segment"),
         ([b"bytes"], "not bytes"),
-        ([{"text": "a b"}], "not dict"),
+        ([{"id": 1, "title": "a b"}], "no column"),
         ([["a", 3]], "valid strings"),
         ([["a", None]], "valid strings"),
         ("no-such-file.txt", "no such file"),
