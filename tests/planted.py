@@ -7,6 +7,7 @@ import numpy as np
 
 import jaxemb
 
+KEY = jax.random.key(0)
 TOPICS, WORDS_PER_TOPIC = 12, 25
 
 

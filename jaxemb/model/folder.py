@@ -7,15 +7,26 @@ from typing import Any
 
 import numpy as np
 
+from jaxemb.algorithms.layers import Dense, Layer, Normalize, Residual, encode
 from jaxemb.config import ContextConfig, NgramConfig
 from jaxemb.data.tokens import Tokenizer
 from jaxemb.data.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
 from jaxemb.model import store
-from jaxemb.model.model import Model, Stage, Subwords
+from jaxemb.model.int8 import dequantize, quantize
+from jaxemb.model.model import Model, Sources, Stage, Subwords
 from jaxemb.model.senses import Classifier, Senses
 
-VERSION = 1
+VERSION = 2
+_LAYERS: dict[str, type[Layer]] = {"normalize": Normalize, "dense": Dense, "residual": Residual}
+_INT8_PARTS = (
+    "vectors",
+    "outputs",
+    "ngram_table",
+    "context_table",
+    "sense_centroids",
+    "sense_vectors",
+)
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
@@ -40,27 +51,37 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         parts["sense_counts"] = np.asarray(model.senses.counts, np.int64)
         parts["sense_vectors"] = np.asarray(model.senses.vectors, np.float32)
         parts["sense_examples"] = np.asarray(model.senses.examples, np.int32)
+    for index, layer in enumerate(model.layers):
+        for name, array in layer._asdict().items():
+            parts[f"layer{index}_{name}"] = np.asarray(array, np.float32)
+    if model.sources is not None:
+        parts["sources"] = np.asarray(model.sources.vectors, np.float32)
     try:
-        _check_parts(parts)
+        _check_parts(parts, model.layers)
         for name, part in parts.items():
             if name != "words" and not np.isfinite(part).all():
                 raise ValueError(f"{name} holds NaN or infinity")
     except ValueError as error:
         raise JaxembError(f"the model was not saved: {error}") from None
+    for name in parts.keys() & (_INT8_PARTS if model.int8 else ()):
+        parts[name], parts[f"{name}_scales"] = quantize(parts[name])
     manifest = {
         "version": VERSION,
         "tokenizer": asdict(model.vocabulary.tokenizer),
         "ngrams": model.subwords and asdict(model.subwords.config),
+        "ngrams_by_bucket": model.subwords and model.subwords.by_bucket,
         "contexts": model.senses and asdict(model.senses.classifier.config),
+        "layers": [type(layer).__name__.lower() for layer in model.layers],
+        "source_depth": model.sources and model.sources.depth,
         "history": [asdict(stage) for stage in model.history],
     }
-    store.write(Path(path), manifest, parts)
+    store.write(Path(path), manifest, dict(sorted(parts.items())))
 
 
-def load(path: str | os.PathLike[str], *, verify: bool = False) -> Model:
+def read(path: Path, verify: bool) -> Model:
     """Open a model folder, memory-mapped. `verify` reads it all, to test its checksums."""
     try:
-        return _load(Path(path), verify)
+        return _read(path, verify)
     except JaxembError:
         raise
     except KeyError as error:
@@ -69,20 +90,28 @@ def load(path: str | os.PathLike[str], *, verify: bool = False) -> Model:
         raise JaxembError(f"the model at {path} is damaged: {error}") from None
 
 
-def _load(folder: Path, verify: bool) -> Model:
+def _read(folder: Path, verify: bool) -> Model:
     manifest = store.read_manifest(folder)
-    if manifest["version"] != VERSION:
+    if manifest["version"] not in range(1, VERSION + 1):
         raise JaxembError(
             f"the model at {folder} has format version {manifest['version']}, and this jaxemb "
-            f"reads version {VERSION}; upgrade jaxemb"
+            f"reads up to version {VERSION}; upgrade jaxemb"
         )
     files = manifest["files"].items()
     parts = {name: store.read_part(folder, file, verify=verify) for name, file in files}
-    _check_parts(parts)
+    for name in _INT8_PARTS:
+        if f"{name}_scales" in parts:
+            parts[name] = dequantize(parts[name], parts[f"{name}_scales"])
+    layers = tuple(
+        _LAYERS[kind](*(parts[f"layer{index}_{name}"] for name in _LAYERS[kind]._fields))
+        for index, kind in enumerate(manifest.get("layers", ()))
+    )
+    _check_parts(parts, layers)
     subwords = None
     if manifest["ngrams"] is not None:
         arrays = parts["ngram_hashes"], parts["ngram_rows"], parts["ngram_table"]
-        subwords = Subwords(NgramConfig(**manifest["ngrams"]), *arrays)
+        by_bucket = manifest.get("ngrams_by_bucket", False)
+        subwords = Subwords(NgramConfig(**manifest["ngrams"]), *arrays, by_bucket)
     senses = None
     if manifest.get("contexts") is not None:
         names = "context_table", "sense_words", "sense_centroids", "sense_priors"
@@ -96,19 +125,27 @@ def _load(folder: Path, verify: bool) -> Model:
         parts.get("outputs"),
         tuple(Stage(**stage) for stage in manifest["history"]),
         senses,
+        layers,
+        Sources(parts["sources"], manifest["source_depth"]) if "sources" in parts else None,
+        int8="vectors_scales" in parts,
     )
 
 
-def _check_parts(parts: dict[str, Any]) -> None:
+def _check_parts(parts: dict[str, Any], layers: tuple[Layer, ...]) -> None:
     words, dim = len(parts["words"]), parts["vectors"].shape[-1]
     hashes, rows = len(parts.get("ngram_hashes", ())), len(parts.get("ngram_table", ()))
+    ngram_dim = dim
+    if layers and rows:
+        ngram_dim = parts["ngram_table"].shape[-1]
+        if (found_dim := encode(layers, np.ones((1, ngram_dim), np.float32)).shape[1]) != dim:
+            raise ValueError(f"the layers give {found_dim} dimensions where {dim} are needed")
     expected: dict[str, tuple[str, tuple[int, ...]]] = {
         "counts": ("int64", (words,)),
         "vectors": ("float32", (words, dim)),
         "outputs": ("float32", (words, dim)),
         "ngram_hashes": ("uint32", (hashes,)),
         "ngram_rows": ("int32", (hashes,)),
-        "ngram_table": ("float32", (rows, dim)),
+        "ngram_table": ("float32", (rows, ngram_dim)),
     }
     if "sense_words" in parts:
         split, clusters, width = parts["sense_priors"].shape

@@ -1,12 +1,13 @@
 """The one immutable result of every training stage."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from jaxemb.config import NgramConfig
+from jaxemb.algorithms.layers import Layer
+from jaxemb.config import NgramConfig, SkipgramConfig
 from jaxemb.data.ngrams import bucket_keys
 from jaxemb.data.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
@@ -20,7 +21,11 @@ class Stage:
     name: str
     settings: dict[str, Any]
     losses: list[float]
-    """The mean loss of each epoch."""
+    """The mean loss of each epoch, or of each fifth of each network's steps."""
+
+    @property
+    def loss_label(self) -> str:
+        return "loss by epoch" if "epochs" in self.settings else "loss by fifths of each network"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +39,31 @@ class Subwords:
     """[n] Each hash's row in `table`. Hashes of one bucket have the same row."""
     table: np.ndarray
     """[rows, dim]"""
+    by_bucket: bool = False
+    """Whether `hashes` are only bucket numbers, as in fastText's files. Any word is then known."""
 
     @cached_property
     def keys(self) -> np.ndarray:
         """The sort keys of `hashes`, ascending."""
         return bucket_keys(self.hashes, self.config)
+
+    def rows_of(self, hashes: np.ndarray) -> np.ndarray:
+        """The row of each hash's bucket, or -1 if that is empty."""
+        buckets = (hashes % np.uint32(self.config.buckets)).astype(np.uint64)
+        if self.by_bucket and len(self.rows) == self.config.buckets:
+            return self.rows[buckets]
+        places = np.minimum(np.searchsorted(self.keys, buckets << 32), len(self.keys) - 1)
+        return np.where(self.keys[places] >> 32 == buckets, self.rows[places], -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """The input of a model's last layers, kept so that those can be fine-tuned."""
+
+    vectors: np.ndarray
+    """[words + senses, any dim]"""
+    depth: int
+    """How many layers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +78,11 @@ class Model:
     """[words, dim] Skip-gram's context vectors."""
     history: tuple[Stage, ...] = ()
     senses: Senses | None = field(default=None, repr=False)
+    layers: tuple[Layer, ...] = field(default=(), repr=False)
+    """What turns the mean of an unseen word's n-grams into its vector."""
+    sources: Sources | None = field(default=None, repr=False)
+    int8: bool = False
+    """Whether the tables are stored at a byte a number."""
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -62,6 +92,22 @@ class Model:
     @property
     def dim(self) -> int:
         return int(self.vectors.shape[1])
+
+    @property
+    def trained_with(self) -> SkipgramConfig:
+        """The settings that made these vectors, as far as they are known; else the defaults."""
+        made_by = self.history[0].settings if self.history else {}
+        known = {each.name for each in fields(SkipgramConfig)} & made_by.keys() - {"replicas"}
+        ngrams = asdict(self.subwords.config) if self.subwords else {"max_ngram": 0}
+        settings: dict[str, Any] = {name: made_by[name] for name in known} | ngrams
+        return SkipgramConfig(**settings | {"dim": self.dim})
+
+    def require_trainable(self, task: str) -> None:
+        if self.layers or self.int8:
+            raise JaxembError(
+                f"{task} needs a model that is not compressed or tuned; start from the one that "
+                "`jaxemb pretrain` wrote, or from the imported file"
+            )
 
     def __len__(self) -> int:
         return len(self.vocabulary)

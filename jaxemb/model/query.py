@@ -1,14 +1,19 @@
-"""Ask a model for vectors and neighbours."""
+"""Ask a model for vectors."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from jaxemb.algorithms.contexts import unit
+from jaxemb.algorithms.layers import encode
 from jaxemb.data.ngrams import bucket_keys, hash_ngrams
-from jaxemb.errors import JaxembError, UnknownWordError, require_at_least
-from jaxemb.model.model import Model, Subwords, inverse_norms
-from jaxemb.model.sense_names import parse_sense, sense_name, sense_vectors
+from jaxemb.data.ragged import sum_rows
+from jaxemb.errors import JaxembError, UnknownWordError
+from jaxemb.model.model import Model, Subwords
+from jaxemb.model.sense_names import parse_sense, sense_vectors
 
 
 class Lookup(NamedTuple):
@@ -30,7 +35,8 @@ def look_up(model: Model, words: Sequence[str]) -> Lookup:
     unseen = np.flatnonzero(~in_vocabulary)
     if len(unseen) and model.subwords is not None:
         spelt = [model.vocabulary.tokenizer.normalize(words[index]) for index in unseen.tolist()]
-        vectors[unseen], known[unseen] = _from_ngrams(model.subwords, spelt)
+        means, known[unseen] = _from_ngrams(model.subwords, spelt)
+        vectors[unseen] = encode(model.layers, means) * known[unseen, None]
     return Lookup(vectors, in_vocabulary, known)
 
 
@@ -38,15 +44,14 @@ def _from_ngrams(subwords: Subwords, words: list[str]) -> tuple[np.ndarray, np.n
     """The mean of each word's n-gram rows, as in fastText; an empty bucket counts as zeros."""
     ngrams = hash_ngrams(words, subwords.config)
     keys, last = bucket_keys(ngrams.hashes, subwords.config), len(subwords.keys) - 1
+    rows = subwords.rows_of(ngrams.hashes)
     was_seen = subwords.keys[np.minimum(np.searchsorted(subwords.keys, keys), last)] == keys
+    was_seen |= subwords.by_bucket & (rows >= 0)
     known = np.bincount(ngrams.words[was_seen], minlength=len(words)) > 0
 
-    buckets = keys >> 32
-    places = np.minimum(np.searchsorted(subwords.keys, buckets << 32), last)
-    has_row = (subwords.keys[places] >> 32 == buckets) & known[ngrams.words]
-    firsts = np.flatnonzero(np.diff(ngrams.words[has_row], prepend=-1))
-    vectors = np.zeros((len(words), subwords.table.shape[1]), np.float32)
-    vectors[known] = np.add.reduceat(subwords.table[subwords.rows[places[has_row]]], firsts)
+    has_row = (rows >= 0) & known[ngrams.words]
+    sizes = np.bincount(ngrams.words[has_row], minlength=len(words))
+    vectors = sum_rows(subwords.table, rows[has_row], sizes)
     vectors[known] /= np.bincount(ngrams.words, minlength=len(words))[known, None]
     return vectors, known
 
@@ -76,34 +81,33 @@ def embed(
     return found.vectors
 
 
-def neighbors(
-    model: Model, word: str, k: int = 10, *, sense: int | None = None
-) -> list[tuple[str, float]]:
-    """The `k` other vocabulary words nearest to a word, with their cosines, nearest first.
+def similarity(model: Model, first: str | Iterable[str], second: str | Iterable[str]) -> Any:
+    """The cosine of two words, or an array of them for two lists, or for a word and a list."""
+    sides = unit(embed(model, first)), unit(embed(model, second))
+    if sides[0].ndim == sides[1].ndim == 2 and len(sides[0]) != len(sides[1]):
+        raise JaxembError(f"the lists have {len(sides[0])} and {len(sides[1])} words")
+    cosines = np.sum(sides[0] * sides[1], axis=-1)
+    return cosines if cosines.ndim else float(cosines)
 
-    The neighbours of a sense are senses of other words, named like `bank#1` if they are split.
+
+def embed_texts(model: Model, texts: str | Iterable[str | Iterable[str]]) -> np.ndarray:
+    """[n, dim], or [dim] for one string: the mean of each text's unit word vectors, as in fastText.
+
+    A text may be a list of tokens. Unknown words are left out, and a text of them alone is zeros.
     """
-    require_at_least(1, k=k)
-    vector = embed(model, [word], sense=sense)
-    direction = vector[0] * inverse_norms(vector)
-    word, sense = parse_sense(model, word, sense)
-    cosines = model.vectors @ direction * model.inverse_norms
-    best_senses: np.ndarray | None = None
-    if sense is not None and model.senses is not None and len(model.senses.vectors):
-        senses = model.senses
-        # A split word is as near as its nearest sense.
-        by_sense = np.full(senses.counts.shape, -np.inf, np.float32)
-        by_sense[senses.counts > 0] = senses.vectors @ direction * model.inverse_sense_norms
-        cosines[senses.classifier.words] = by_sense.max(axis=1)
-        best_senses = np.append(by_sense.argmax(axis=1), -1)[senses.classifier.slots]
+    if isinstance(texts, str):
+        return embed_texts(model, [texts])[0]
+    tokenize = model.vocabulary.tokenizer.tokenize
+    places: dict[str, int] = defaultdict(count().__next__)
+    lines = [list(map(places.__getitem__, tokenize(t) if isinstance(t, str) else t)) for t in texts]
+    found = look_up(model, list(places))
+    tokens = np.fromiter(chain.from_iterable(lines), np.int64)
+    owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))[found.known[tokens]]
+    sizes = np.bincount(owners, minlength=len(lines))
+    totals = sum_rows(unit(found.vectors), tokens[found.known[tokens]], sizes)
+    return totals / sizes.clip(min=1)[:, None].astype(np.float32)
 
-    count = min(k + 1, len(model))
-    nearest = np.argpartition(-cosines, count - 1)[:count]
-    nearest = nearest[np.lexsort((nearest, -cosines[nearest]))]
-    return [
-        (
-            sense_name(model.words[index], -1 if best_senses is None else best_senses[index]),
-            float(cosines[index]),
-        )
-        for index in nearest[nearest != model.vocabulary.find(word)][:k]
-    ]
+
+def embedding_table(model: Model, tokens: Iterable[str] | None = None) -> np.ndarray:
+    """[tokens, dim] To start a `flax.linen.Embed` from. Unknown tokens get zeros."""
+    return np.array(model.vectors) if tokens is None else look_up(model, list(tokens)).vectors

@@ -21,7 +21,7 @@ from jaxemb.errors import JaxembError
 
 MANIFEST = "model.json"
 _FORMAT = "jaxemb-model"
-_PART_FILE = re.compile(r"[a-z_]+-[0-9a-f]{8}\.(npy|json)")
+_PART_FILE = re.compile(r"[a-z_0-9]+-[0-9a-f]{8}\.(npy|json)")
 _DRAFT_PREFIX = ".jaxemb-draft-"
 
 
@@ -49,6 +49,11 @@ def _current_files(folder: Path) -> set[str]:
         return {_part_path(folder, name).name for name in read_manifest(folder)["files"].values()}
     except (ValueError, KeyError, TypeError, AttributeError):
         return set()
+
+
+def stored_bytes(folder: Path) -> int:
+    """The size of the model in a folder."""
+    return sum((folder / name).stat().st_size for name in {MANIFEST, *_current_files(folder)})
 
 
 def write(folder: Path, manifest: dict[str, Any], parts: dict[str, Any]) -> None:

@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
 
 import jaxemb
+from jaxemb.model.nearest import largest
 from tests import planted
 
 
@@ -68,3 +71,33 @@ def test_queries_are_normalised_as_the_corpus_was(tmp_path, lowercase):
     assert ("PARIS" in model) == ("paris" in model) == lowercase
     decomposed = unicodedata.normalize("NFD", "café")
     assert np.array_equal(jaxemb.embed(model, decomposed), model.vectors[1])
+
+
+def test_queries_agree_with_gensims(model):
+    theirs = KeyedVectors(model.dim)
+    theirs.add_vectors(list(model.words), model.vectors)
+    a, b, c = model.words[:3]
+
+    def same(ours, found):
+        return dict(ours) == pytest.approx(dict(found), abs=1e-5)
+
+    assert jaxemb.similarity(model, a, b) == pytest.approx(theirs.similarity(a, b), abs=1e-6)
+    assert jaxemb.similarity(model, a, [a, b]) == pytest.approx(
+        [1, theirs.similarity(a, b)], abs=1e-6
+    )
+    assert same(jaxemb.analogy(model, a, b, c), theirs.most_similar([b, c], [a]))
+    assert same(jaxemb.neighbors(model, theirs[a] + 1), theirs.similar_by_vector(theirs[a] + 1))
+    assert all(map(same, jaxemb.neighbors(model, [a, b]), map(theirs.most_similar, [a, b])))
+    assert [found[0][0] for found in jaxemb.neighbors(model, theirs[[a, b]])] == [a, b]
+    texts = jaxemb.embed_texts(model, [f"{a.upper()}, {b} 日本 {a}.", [a, b, a], ""])
+    np.testing.assert_allclose(texts[:2], [theirs.get_mean_vector([a, b, a])] * 2, atol=1e-6)
+    assert not texts[2].any()
+    assert np.array_equal(jaxemb.embedding_table(model, ["日本", b]), [0 * theirs[b], theirs[b]])
+    with pytest.raises(jaxemb.JaxembError, match="32 finite numbers"):
+        jaxemb.neighbors(model, [1.0, 2.0])
+
+
+@given(st.integers(1, 3000), st.integers(1, 12), st.integers(0, 99))
+def test_the_largest_scores_are_those_of_a_full_sort(width, k, seed):
+    scores = np.random.default_rng(seed).normal(size=(3, width))
+    assert np.array_equal(largest(scores, k)[0], np.argsort(-scores)[:, :k])

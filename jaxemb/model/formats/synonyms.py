@@ -1,0 +1,33 @@
+"""Write synonyms for review and for search engines."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from jaxemb.data import sheets, solr
+from jaxemb.data.lexicon import Lexicon
+from jaxemb.data.sheets import Candidate
+from jaxemb.data.text_files import PathLike
+from jaxemb.errors import JaxembError, require_one_of
+from jaxemb.model.formats.writing import replacing
+
+
+def export_synonyms(
+    synonyms: Sequence[Candidate] | Lexicon,
+    path: PathLike,
+    format: Literal["sheet", "solr"],
+    *,
+    overwrite: bool = False,
+) -> None:
+    """Write mined pairs as a sheet or a Solr file, or a lexicon's synsets as a Solr file."""
+    require_one_of(["solr"] if isinstance(synonyms, Lexicon) else ["sheet", "solr"], format=format)
+    if Path(path).exists() and not overwrite:
+        raise JaxembError(f"{path} exists, and may hold edits; choose another name, or overwrite")
+    if isinstance(synonyms, Lexicon):
+        text = solr.format_groups(synset for synset in synonyms.synsets if len(synset) > 1)
+    elif format == "solr":
+        text = solr.format_groups(candidate[:2] for candidate in synonyms)
+    else:
+        text = sheets.format_sheet(synonyms, "\t" if Path(path).suffix.lower() == ".tsv" else ",")
+    with replacing(path) as stream:
+        stream.write(text.encode())
