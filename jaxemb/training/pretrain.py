@@ -2,23 +2,26 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import jax
 import numpy as np
 
 from jaxemb.algorithms import skipgram, subwords
+from jaxemb.algorithms.sgd import TileLoss
 from jaxemb.algorithms.skipgram import Params, State
 from jaxemb.config import NgramConfig, SkipgramConfig
 from jaxemb.data.corpus import Corpus
 from jaxemb.data.memory import release_freed_memory
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model, Stage, Subwords
+from jaxemb.training import continuing
 from jaxemb.training.batches import batches
 from jaxemb.training.keys import key_numbers
 from jaxemb.training.plan import Plan, make_plan
 from jaxemb.training.progress import progress_bar
 from jaxemb.training.replicas import Replicas
+from jaxemb.training.warm_start import warm_start
 
 _MAX_LOSS_RATIO = 1.5
 _WORDS_AT_ONCE = 4096
@@ -29,18 +32,31 @@ def pretrain(
     corpus: Corpus,
     config: SkipgramConfig = SkipgramConfig(),
     *,
+    start: Model | None = None,
+    loss: TileLoss | None = None,
     progress: bool = True,
 ) -> Model:
-    """Train subword skip-gram. The same key and replicas give the same bytes on one CPU."""
-    plan = make_plan(corpus, config)
+    """Train subword skip-gram. The same key and replicas give the same bytes on one CPU.
+
+    `start` is a model to go on from. `loss` takes the place of `skipgram.tile_loss`.
+    """
     init_key, train_key = jax.random.split(key)
-    state = skipgram.init(init_key, plan.layout, config)
-    state, losses = fit(train_key, state, plan, progress=progress)
-    return to_model(key, state.params, plan, losses)
+    if start is None:
+        plan = make_plan(corpus, config)
+        state = skipgram.init(init_key, plan.layout, config)
+        state, losses = fit(train_key, state, plan, loss=loss, progress=progress)
+        return to_model(key, state.params, plan, losses)
+
+    plan = make_plan(corpus, continuing.continued_config(start, config))
+    origins = continuing.origins_in(start, corpus)
+    state = warm_start(start, plan, origins)
+    before = replace(to_model(key, state.params, plan, []), outputs=None)
+    state, losses = fit(train_key, state, plan, loss=loss, progress=progress)
+    return continuing.merge(start, before, to_model(key, state.params, plan, losses), origins)
 
 
 def fit(
-    key: jax.Array, state: State, plan: Plan, *, progress: bool = True
+    key: jax.Array, state: State, plan: Plan, *, loss: TileLoss | None = None, progress: bool = True
 ) -> tuple[State, list[float]]:
     """Run every round, using up `state`. Returns the new state and each epoch's mean loss."""
     key, batch_key = jax.random.split(key)
@@ -50,19 +66,20 @@ def fit(
     jax.block_until_ready(state)
     release_freed_memory()
     with progress_bar(plan, visible=progress) as advance, ThreadPoolExecutor(plan.replicas) as pool:
-        replicas = Replicas(plan, pool)
+        replicas = Replicas(plan, pool, loss)
         for epoch in range(plan.config.epochs):
-            loss = pairs = 0.0
+            total = pairs = 0.0
             for _ in range(plan.rounds_per_epoch):
                 assert batch is not None
                 key, round_key = jax.random.split(key)
                 state, info, batch = replicas.run_round(round_key, state, batch, upcoming)
-                loss, pairs = loss + float(info.loss), pairs + float(info.pairs)
-                advance(epoch, loss / (pairs or 1))
+                total, pairs = total + float(info.loss), pairs + float(info.pairs)
+                advance(epoch, total / (pairs or 1))
             if not pairs:
                 raise JaxembError("subsampling left no word pairs; add text or set subsample to 0")
-            losses.append(loss / pairs)
-            _require_learning(losses[-1], plan.config)
+            losses.append(total / pairs)
+            if loss is None:  # Another loss has a scale of its own.
+                _require_learning(losses[-1], plan.config)
     del replicas
     release_freed_memory()
     return state, losses

@@ -1,7 +1,7 @@
 """Liu and Jiang's Algorithm 1: cluster contexts, relabel the text, and train skip-gram again."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 
 import jax
 import joblib
@@ -13,7 +13,7 @@ from jaxemb.data.corpus import Corpus, in_vocabulary
 from jaxemb.data.memory import release_freed_memory
 from jaxemb.data.ragged import starts_of
 from jaxemb.data.windows import Windows
-from jaxemb.errors import JaxembError
+from jaxemb.errors import JaxembError, UnsuitableError
 from jaxemb.model.model import Model, Stage
 from jaxemb.model.senses import Classifier, Senses
 from jaxemb.training import induction, relabel, sense_text
@@ -26,6 +26,8 @@ from jaxemb.training.warm_start import warm_start
 _SKIPPED_SHARE, _UNSPLIT_SHARE = 2e-3, 5e-4
 _WINDOW, _PAPER_WINDOW, _PAPER_DIM = 20, 5, 50
 _WARM_EPOCHS, _WARM_RATE = 1, 0.5
+# Imported vectors may lack outputs, which then take an epoch to learn, and be of any length.
+_COLD_EPOCHS, _TRAINED_LENGTH = 2, 3.0
 # As one row among some twenty, a sense's own would leave it almost where its n-grams put it.
 _OWN_WEIGHT = 1
 
@@ -40,7 +42,14 @@ def train_senses(
 ) -> Model:
     """A model with the same words, in which the ambiguous ones have a vector for each sense."""
     retraining = retraining_config(model, config)
-    corpus, trained = in_vocabulary(corpus, model.vocabulary), model
+    corpus, trained, scale = in_vocabulary(corpus, model.vocabulary), model, 1.0
+    if not model.vocabulary.counts.any():
+        trained = replace(trained, vocabulary=corpus.vocabulary)
+    if model.outputs is None and model.subwords is None:
+        scale = _TRAINED_LENGTH * float(
+            np.median(model.inverse_norms[corpus.vocabulary.counts > 0])
+        )
+        trained = replace(trained, vectors=scale * model.vectors)
     for repeat in range(config.repeats):
         round_key = jax.random.fold_in(key, repeat)
         trained = _split_and_retrain(round_key, trained, corpus, config, retraining, progress)
@@ -51,7 +60,8 @@ def train_senses(
     # they were, and each word's senses are centred on its old vector.
     senses = trained.require_senses()
     words = np.repeat(senses.classifier.words, senses.sizes)
-    senses = replace(senses, vectors=senses.vectors + model.vectors[words] - trained.vectors[words])
+    differences = (senses.vectors - trained.vectors[words]) / scale
+    senses = replace(senses, vectors=model.vectors[words] + differences)
     return replace(model, history=trained.history, senses=senses)
 
 
@@ -94,18 +104,14 @@ def _split_and_retrain(
 
 def retraining_config(model: Model, config: SensesConfig) -> SkipgramConfig:
     """The settings that made the model, with the recipe's changes."""
-    made_by = next((stage.settings for stage in model.history if stage.name == "pretrain"), None)
-    if model.outputs is None or made_by is None:
-        raise JaxembError("senses need a model's output vectors; start from `jaxemb pretrain`'s")
-    names = {field.name for field in fields(SkipgramConfig)} & made_by.keys()
-    first = SkipgramConfig(**{name: made_by[name] for name in names})
-    first = replace(first, replicas=config.replicas)
+    model.require_trainable("finding senses")
+    first = replace(model.trained_with, replicas=config.replicas)
     if config.is_paper:
         return replace(first, dim=config.dim or _PAPER_DIM, epochs=config.epochs or first.epochs)
     if config.dim not in (None, model.dim):
         raise JaxembError(f"dim must be the model's {model.dim}, unless the recipe is 'paper'")
-    rate = first.learning_rate * _WARM_RATE
-    return replace(first, dim=model.dim, epochs=config.epochs or _WARM_EPOCHS, learning_rate=rate)
+    epochs = config.epochs or (_COLD_EPOCHS if model.outputs is None else _WARM_EPOCHS)
+    return replace(first, epochs=epochs, learning_rate=first.learning_rate * _WARM_RATE)
 
 
 def make_contexts(model: Model, config: SensesConfig) -> tuple[ContextConfig, np.ndarray]:
@@ -116,7 +122,8 @@ def make_contexts(model: Model, config: SensesConfig) -> tuple[ContextConfig, np
     skipped = _count_common(model, _SKIPPED_SHARE)
     counts = model.vocabulary.counts * (np.arange(len(model)) >= skipped)
     shares = (counts / counts.sum()).astype(np.float32)
-    table = contexts.make_table(np.asarray(model.vectors), np.asarray(model.outputs), shares)
+    outputs = model.vectors if model.outputs is None else model.outputs
+    table = contexts.make_table(np.asarray(model.vectors), np.asarray(outputs), shares)
     return ContextConfig(radius=config.window or _WINDOW, skipped=skipped, weighted=True), table
 
 
@@ -132,7 +139,7 @@ def splittable_counts(model: Model, corpus: Corpus, config: SensesConfig) -> np.
     if not config.is_paper:
         counts[: _count_common(model, _UNSPLIT_SHARE)] = 0
     if not counts.any():
-        raise JaxembError(
+        raise UnsuitableError(
             f"no word that can have senses occurs {config.min_occurrences} times; "
             "add text or lower min_occurrences"
         )

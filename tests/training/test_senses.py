@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import jax
 import numpy as np
@@ -127,8 +126,8 @@ def test_what_cannot_work_is_refused(ambiguous_model, ambiguous_corpus):
         planted.find_senses(ambiguous_model, foreign)
     with pytest.raises(JaxembError, match="shares almost no words"):
         jaxemb.encode_corpus(foreign, vocabulary=ambiguous_model.vocabulary)
-    with pytest.raises(JaxembError, match="output vectors"):
-        planted.find_senses(replace(ambiguous_model, outputs=None), ambiguous_corpus)
+    with pytest.raises(JaxembError, match="not compressed"):
+        planted.find_senses(jaxemb.shrink(ambiguous_model), ambiguous_corpus)
     for setting in ({"dim": 7}, {"min_occurrences": 10**6}, {"senses": 0}, {"max_senses": 999}):
         with pytest.raises(JaxembError, match=next(iter(setting))):
             planted.find_senses(ambiguous_model, ambiguous_corpus, **setting)
