@@ -7,7 +7,7 @@ from jaxemb.commands.runner import DEFAULT_MODEL, run
 from jaxemb.data.analogies import read_analogies
 from jaxemb.errors import require_at_least
 from jaxemb.evaluation.analogy import TOP_WORDS, Accuracy, AnalogyScore, score_analogies
-from jaxemb.model.folder import load
+from jaxemb.model.loading import load
 
 
 def main(
@@ -19,7 +19,7 @@ def main(
     """Score models on questions of the form: a is to b as c is to what?
 
     Args:
-        model: Model folders. Several are compared on the questions that they share.
+        model: Model folders or vector files. Several are compared on the questions that they share.
         data: Question files, or `analogies` for Google's set (downloaded once).
         top: Questions and answers come from this many of the most frequent words.
         json: Print JSON.

@@ -6,9 +6,9 @@ from typing import Any
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_MODEL, run
 from jaxemb.errors import require_at_least
-from jaxemb.model.folder import load
+from jaxemb.model.loading import load
 from jaxemb.model.model import Model
-from jaxemb.model.query import neighbors
+from jaxemb.model.neighbors import neighbors
 from jaxemb.model.sense_names import list_senses, parse_sense
 
 
@@ -17,7 +17,7 @@ def main(words: list[str], /, model: Path = DEFAULT_MODEL, k: int = 10, json: bo
 
     Args:
         words: Words, or senses such as bank#1. Unseen words are built from their n-grams.
-        model: A model folder.
+        model: A model folder or a vector file.
         k: How many neighbours to list.
         json: Print JSON.
     """

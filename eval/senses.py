@@ -7,7 +7,7 @@ from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_SENSES_MODEL, run
 from jaxemb.data.sense_benchmarks import read_sense_task
 from jaxemb.errors import require_at_least
-from jaxemb.model.folder import load
+from jaxemb.model.loading import load
 
 
 def main(

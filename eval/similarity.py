@@ -8,7 +8,7 @@ from jaxemb.data.pairs import read_pairs
 from jaxemb.errors import require_at_least
 from jaxemb.evaluation.similarity import SimilarityScore, score_similarity
 from jaxemb.evaluation.spearman import Correlation
-from jaxemb.model.folder import load
+from jaxemb.model.loading import load
 
 _HEADERS = ["data", "model", "in vocabulary", "pairs", "all pairs", "covered"]
 
@@ -21,7 +21,7 @@ def main(
     """Score models by Spearman's correlation between cosines and human judgements.
 
     Args:
-        model: Model folders. Several are compared on the pairs that they share.
+        model: Model folders or vector files. Several are compared on the pairs that they share.
         data: Pair files, or benchmarks: ws353 (included), rw, simlex, simverb, simverb-dev,
             simverb-test, men, men-dev, men-test, gur350 (downloaded once).
         json: Print JSON.

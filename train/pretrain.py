@@ -3,17 +3,17 @@
 import time
 from pathlib import Path
 
-from jaxemb.commands.output import print_json
 from jaxemb.commands.runner import DEFAULT_MODEL, run
-from jaxemb.commands.training import prepare
+from jaxemb.commands.training import TextFlags, check_run, finish
 from jaxemb.config import SkipgramConfig
-from jaxemb.data.corpus import MIN_COUNT, encode_corpus
+from jaxemb.data.corpus import MIN_COUNT
 from jaxemb.data.tokens import Tokenizer
-from jaxemb.model.folder import save
+from jaxemb.model.loading import load
 
 
 def main(
-    corpus: list[Path] | None = None,
+    text: TextFlags = TextFlags(),
+    model: Path | None = None,
     out: Path = DEFAULT_MODEL,
     seed: int = 0,
     min_count: int = MIN_COUNT,
@@ -22,11 +22,11 @@ def main(
     progress: bool = True,
     json: bool = False,
 ) -> None:
-    """Train subword skip-gram vectors.
+    """Train subword skip-gram or CBOW vectors.
 
     Args:
-        corpus: UTF-8 files (plain, .gz, .bz2, .xz), folders, or - for standard input.
-            By default, 2M words of State of the Union addresses.
+        text: The text.
+        model: Go on training this model folder or fastText .bin, with its tokenizer and shape.
         out: The model folder to write. An older model there is replaced.
         seed: The same seed and replicas give the same bytes on one CPU.
         min_count: Words that occur less often are left out.
@@ -39,29 +39,28 @@ def main(
     import jax
 
     from jaxemb.algorithms import skipgram
+    from jaxemb.training.continuing import continued_config
     from jaxemb.training.plan import make_plan
-    from jaxemb.training.pretrain import fit, to_model
+    from jaxemb.training.pretrain import fit, pretrain, to_model
 
     started = time.perf_counter()
-    source = prepare(corpus, out, seed, progress)
-    encoded = encode_corpus(source, tokenizer=tokenizer, min_count=min_count)
-    plan = make_plan(encoded, skipgram_config)
-
+    check_run(out, seed)
     key = jax.random.key(seed)
-    init_key, train_key = jax.random.split(key)
-    state = skipgram.init(init_key, plan.layout, skipgram_config)
-    state, losses = fit(train_key, state, plan, progress=progress)
-    model = to_model(key, state.params, plan, losses)
-    save(model, out)
-
-    seconds, words = time.perf_counter() - started, encoded.total_words
-    if json:
-        summary = {"words": len(model), "corpus_words": words, "losses": losses, "seconds": seconds}
-        print_json({"model": str(out), "dim": model.dim, **summary})
+    if model is None:
+        corpus = text.encode(progress, tokenizer=tokenizer, min_count=min_count)
+        plan = make_plan(corpus, skipgram_config)
+        init_key, train_key = jax.random.split(key)
+        state = skipgram.init(init_key, plan.layout, skipgram_config)
+        state, losses = fit(train_key, state, plan, progress=progress)
+        trained = to_model(key, state.params, plan, losses)
     else:
-        print(f"Trained {len(model):,} vectors on {words:,} words in {seconds:.1f} s.")
-        print("Loss by epoch:", *(f"{loss:.3f}" for loss in losses))
-        print(f"Saved the model to {out}")
+        start = load(model, verify=True)
+        config = continued_config(start, skipgram_config)
+        corpus = text.encode(progress, tokenizer=start.vocabulary.tokenizer, min_count=min_count)
+        trained = pretrain(key, corpus, config, start=start, progress=progress)
+
+    summary = f"Trained {len(trained):,} vectors on {corpus.total_words:,} words"
+    finish(trained, out, started, summary, json, corpus_words=corpus.total_words)
 
 
 if __name__ == "__main__":

@@ -3,18 +3,15 @@
 import time
 from pathlib import Path
 
-from jaxemb.commands.output import print_json
 from jaxemb.commands.runner import DEFAULT_MODEL, DEFAULT_SENSES_MODEL, run
-from jaxemb.commands.training import prepare
+from jaxemb.commands.training import TextFlags, check_run, finish
 from jaxemb.config import SensesConfig
-from jaxemb.data.corpus import encode_corpus
-from jaxemb.errors import JaxembError
-from jaxemb.model.folder import load, save
+from jaxemb.model.loading import load
 
 
 def main(
     model: Path = DEFAULT_MODEL,
-    corpus: list[Path] | None = None,
+    text: TextFlags = TextFlags(),
     out: Path = DEFAULT_SENSES_MODEL,
     seed: int = 0,
     senses_config: SensesConfig = SensesConfig(),
@@ -24,9 +21,8 @@ def main(
     """Find the senses of a model's words, and train a vector for each.
 
     Args:
-        model: A model folder that `jaxemb pretrain` wrote.
-        corpus: The text, as for `jaxemb pretrain`.
-            It can be left out for a model of the built-in corpus.
+        model: A model folder that `jaxemb pretrain` wrote, or a vector file.
+        text: The text. It can be left out for a model of the built-in corpus.
         out: The model folder to write. An older model there is replaced.
         seed: The same seed and replicas give the same bytes on one CPU.
         senses_config: How words are split.
@@ -39,27 +35,14 @@ def main(
     from jaxemb.training.senses import retraining_config, train_senses
 
     started = time.perf_counter()
+    check_run(out, seed)
     start = load(model, verify=True)
     retraining_config(start, senses_config)  # Refuses a wrong model before the text is read.
-    encoded = encode_corpus(prepare(corpus, out, seed, progress), vocabulary=start.vocabulary)
-    if corpus is None and encoded.total_words != start.history[0].settings.get("corpus_words"):
-        raise JaxembError(
-            f"{model} was not trained on the built-in corpus; give its text as --corpus"
-        )
-
+    encoded = text.encode_for(start, progress)
     trained = train_senses(jax.random.key(seed), start, encoded, senses_config, progress=progress)
-    save(trained, out)
-
-    sizes, losses = trained.require_senses().sizes, trained.history[-1].losses
-    seconds = time.perf_counter() - started
-    if json:
-        summary = {"words": len(trained), "split_words": len(sizes), "senses": int(sizes.sum())}
-        print_json({"model": str(out), **summary, "losses": losses, "seconds": seconds})
-    else:
-        split = f"{len(sizes):,} of {len(trained):,} words into {sizes.sum():,} senses"
-        print(f"Split {split} in {seconds:.1f} s.")
-        print("Loss by epoch:", *(f"{loss:.3f}" for loss in losses))
-        print(f"Saved the model to {out}")
+    sizes = trained.require_senses().sizes
+    summary = f"Split {len(sizes):,} of {len(trained):,} words into {sizes.sum():,} senses"
+    finish(trained, out, started, summary, json, split_words=len(sizes), senses=int(sizes.sum()))
 
 
 if __name__ == "__main__":

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from jaxemb.commands.output import print_json
 from jaxemb.commands.runner import DEFAULT_MODEL
-from jaxemb.model.folder import load
+from jaxemb.model.loading import load
 
 
 def main(model: Path = DEFAULT_MODEL, json: bool = False) -> None:
     """Test a model's checksums, and show its size and the settings that made it.
 
     Args:
-        model: A model folder.
+        model: A model folder or a vector file.
         json: Print JSON.
     """
     loaded = load(model, verify=True)
@@ -22,6 +22,7 @@ def main(model: Path = DEFAULT_MODEL, json: bool = False) -> None:
         "ngrams": len(loaded.subwords.hashes) if loaded.subwords else 0,
         "split_words": len(loaded.senses.counts) if loaded.senses else 0,
         "senses": len(loaded.senses.vectors) if loaded.senses else 0,
+        "int8": loaded.int8,
         **asdict(loaded.vocabulary.tokenizer),
     }
     if json:
@@ -33,4 +34,4 @@ def main(model: Path = DEFAULT_MODEL, json: bool = False) -> None:
         print(f"{stage.name}:")
         for name, value in stage.settings.items():
             print(f"  {name}: {value}")
-        print("  loss by epoch:", *(f"{loss:.3f}" for loss in stage.losses))
+        print(f"  {stage.loss_label}:", *(f"{loss:.3f}" for loss in stage.losses))

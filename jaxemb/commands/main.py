@@ -5,13 +5,19 @@ import sys
 from importlib.metadata import version
 
 _COMMANDS = {
+    "pipeline": ("train.pipeline", "run every stage, score each, and write a report"),
     "pretrain": ("train.pretrain", "train subword skip-gram vectors on text"),
     "senses": ("train.senses", "find the senses of words, and train a vector for each"),
+    "autoencoder": ("train.autoencoder", "compress a model"),
+    "finetune": ("train.finetune", "teach a model synonyms and antonyms"),
     "tag": ("jaxemb.commands.tag", "mark the senses in a text"),
     "similarity": ("eval.similarity", "score models on word-pair benchmarks"),
     "analogy": ("eval.analogy", "score models on analogy questions"),
     "score-senses": ("eval.senses", "score models on words in context"),
+    "synonyms": ("eval.synonyms", "score what tuning did to synonyms and antonyms"),
     "neighbors": ("eval.neighbors", "list the words nearest to some words, and their senses"),
+    "report": ("eval.report", "write one HTML page about some models"),
+    "export": ("jaxemb.commands.export", "write vectors or synonyms for other tools"),
     "info": ("jaxemb.commands.info", "check a model and describe it"),
 }
 

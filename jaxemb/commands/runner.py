@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from jaxemb.errors import JaxembError
 
 DEFAULT_MODEL = Path("models/pretrained")
 DEFAULT_SENSES_MODEL = Path("models/senses")
+DEFAULT_COMPRESSED_MODEL = Path("models/compressed")
+DEFAULT_TUNED_MODEL = Path("models/tuned")
 
 
 def run(
@@ -20,6 +23,7 @@ def run(
     """Call `command` with the flags that its signature and docstring describe."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Words can be in any script.
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         tyro.cli(command, args=args, prog=prog, config=(tyro.conf.OmitArgPrefixes,))
         sys.stdout.flush()

@@ -4,8 +4,9 @@ import sys
 from pathlib import Path
 
 from jaxemb.commands.runner import DEFAULT_SENSES_MODEL
-from jaxemb.data.sources import list_files, read_verbatim
-from jaxemb.model.folder import load
+from jaxemb.data.sources import read_verbatim
+from jaxemb.data.text_files import list_files
+from jaxemb.model.loading import load
 from jaxemb.model.tagging import tag
 
 

@@ -29,12 +29,17 @@ def run(tmp_path):
     return run
 
 
-def test_the_commands_work_with_no_arguments(run):
-    assert "Saved the model" in run("train.pretrain").stdout
+def test_the_commands_work_with_no_arguments(run, tmp_path):
+    assert "lexicon seen" in run("train.pipeline").stdout
+    stages = "pretrained", "senses", "compressed", "tuned"
+    assert [len(jaxemb.load(tmp_path / "models" / name).history) for name in stages] == [1, 2, 3, 4]
+    assert "held_out_recall" in (tmp_path / "models" / "report.html").read_text("utf-8")
+    [score] = json.loads(run("eval.synonyms --json").stdout)
+    assert score["after"]["recall"] > 2 * score["before"]["recall"]
+    assert score["after"]["antonyms"] < score["before"]["antonyms"] / 10
     [result] = json.loads(run("eval.similarity --json").stdout)
     assert result["in_vocabulary"]["spearman"] > 0.25
     assert f"{result['in_vocabulary']['spearman']:.3f}" in run("eval.similarity").stdout
-    assert json.loads(run("train.senses --json").stdout)["split_words"] > 0
     [senses] = json.loads(run("eval.similarity --model models/senses --json").stdout)
     assert senses["max_sim"]["spearman"] > 0.25
 
@@ -128,3 +133,30 @@ def test_errors_are_one_line(run, saved, model, tmp_path, command, message):
     assert done.returncode == 1
     assert message in line
     assert not (tmp_path / "models").exists()
+
+
+def test_the_pipeline_skips_what_does_not_help(run, tmp_path, words):
+    rows = (json.dumps({"abstract": " ".join(line)}) for line in planted.ambiguous_lines(words))
+    (tmp_path / "docs.jsonl").write_text("\n".join(rows))
+    text = "--corpus docs.jsonl --column abstract"
+    done = run(f"jaxemb pipeline {text} --dim 32 --subsample 0 --skip senses report --json")
+    result = json.loads(done.stdout)
+    assert [each["dim"] for each in result["models"]] == [32, 24]
+    assert "barely overlaps" in result["skipped"]["finetune"]
+    assert sorted(os.listdir(tmp_path / "models")) == ["compressed", "pretrained"]
+    assert json.loads(run(f"train.senses {text} --json").stdout)["split_words"] == 2
+
+
+def test_from_a_vector_file_through_a_reviewed_sheet_and_back(run, model, tmp_path):
+    jaxemb.export(model, tmp_path / "vectors.txt.gz")
+    assert "32 to 24" in run("train.autoencoder --model vectors.txt.gz").stdout
+    run("jaxemb export --model models/compressed --format sheet --out review.csv")
+    header, *rows = (tmp_path / "review.csv").read_text("utf-8").splitlines()
+    edited = [header, rows[0].replace(",yes,", ",no,"), *rows[1:]]
+    (tmp_path / "review.csv").write_text("\n".join(edited), "utf-8")
+    run("jaxemb export --reviewed review.csv --format solr --out synonyms.txt")
+    rules = (tmp_path / "synonyms.txt").read_text().splitlines()
+    assert rules == [", ".join(row.split(",")[:2]) for row in rows[1:]]
+    done = run("train.finetune --model models/compressed --lexicon synonyms.txt --folds 2 --json")
+    result = json.loads(done.stdout)
+    assert (result["synonyms"], len(result["folds"])) == (len(rules), 2)

@@ -1,0 +1,81 @@
+"""The main figures of several models, side by side."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jaxemb.data.lexicon import Lexicon, relate_enough
+from jaxemb.data.pairs import Pairs
+from jaxemb.errors import UnsuitableError
+from jaxemb.evaluation.similarity import SimilarityScore, score_similarity
+from jaxemb.evaluation.synonyms import SynonymScore, compare
+from jaxemb.model.model import Model
+from jaxemb.model.store import stored_bytes
+
+_TESTED_WORDS = 1000
+
+
+class Summary(NamedTuple):
+    """One model."""
+
+    name: str
+    megabytes: float
+    """On disk, if the name is its path. Otherwise 0."""
+    dim: int
+    similarity: dict[str, SimilarityScore]
+    synonyms: SynonymScore | None
+    """Against the first model, on a sample of words. `None` if the lexicon or the words differ."""
+    has_seen_lexicon: bool
+
+    def synonym_cells(self) -> list[str]:
+        if self.synonyms is None or self.synonyms.after.recall is None:
+            return ["n/a", "n/a"]
+        recall, _, antonyms = self.synonyms.after
+        return [f"{recall:.3f}" + " (lexicon seen)" * self.has_seen_lexicon, str(antonyms)]
+
+    def record(self) -> dict[str, Any]:
+        """As plain JSON values."""
+        return _plain(self)
+
+
+def _plain(value: Any) -> Any:
+    value = value._asdict() if hasattr(value, "_asdict") else value
+    return (
+        {name: _plain(each) for name, each in value.items()} if isinstance(value, dict) else value
+    )
+
+
+def summarize(
+    models: Mapping[str, Model], benchmarks: Mapping[str, Pairs], lexicon: Lexicon
+) -> list[Summary]:
+    listed = list(models.values())
+    scores = {name: score_similarity(listed, pairs) for name, pairs in benchmarks.items()}
+    synonyms: list[SynonymScore | None] = [None] * len(listed)
+    with suppress(UnsuitableError):
+        relations = relate_enough(lexicon, listed[0].vocabulary)
+        words = np.random.default_rng(0).permutation(np.unique(np.concatenate(relations[:2])))
+        chosen = np.isin(np.arange(len(listed[0])), words[:_TESTED_WORDS])
+        synonyms = [
+            compare(listed[0], each, relations, chosen) if each.words == listed[0].words else None
+            for each in listed
+        ]
+    return [
+        Summary(
+            name,
+            _bytes(Path(name)) / 1e6,
+            model.dim,
+            {data: each[index] for data, each in scores.items()},
+            synonyms[index],
+            any(stage.name == "finetune" for stage in model.history),
+        )
+        for index, (name, model) in enumerate(models.items())
+    ]
+
+
+def _bytes(path: Path) -> int:
+    with suppress(OSError):
+        return stored_bytes(path) if path.is_dir() else path.stat().st_size
+    return 0

@@ -1,0 +1,44 @@
+"""python -m train.autoencoder"""
+
+import time
+from pathlib import Path
+
+from jaxemb.commands.runner import DEFAULT_COMPRESSED_MODEL, DEFAULT_MODEL, run
+from jaxemb.commands.training import check_run, finish
+from jaxemb.config import AutoencoderConfig
+from jaxemb.model.loading import load
+
+
+def main(
+    model: Path = DEFAULT_MODEL,
+    out: Path = DEFAULT_COMPRESSED_MODEL,
+    seed: int = 0,
+    autoencoder_config: AutoencoderConfig = AutoencoderConfig(),
+    progress: bool = True,
+    json: bool = False,
+) -> None:
+    """Compress a model with stacked autoencoders, prune its n-grams, and store it as int8.
+
+    Args:
+        model: A model folder or a vector file.
+        out: The model folder to write. An older model there is replaced.
+        seed: The same seed gives the same bytes on one CPU.
+        autoencoder_config: The layers, and how the result is stored.
+        progress: Show progress on standard error.
+        json: Print the summary as JSON.
+    """
+    # Imported here so that --help does not wait for JAX.
+    import jax
+
+    from jaxemb.training.autoencoder import train_autoencoder
+
+    started = time.perf_counter()
+    check_run(out, seed)
+    start = load(model, verify=True)
+    trained = train_autoencoder(jax.random.key(seed), start, autoencoder_config, progress=progress)
+    summary = f"Compressed {len(trained):,} vectors from {start.dim} to {trained.dim} dimensions"
+    finish(trained, out, started, summary, json)
+
+
+if __name__ == "__main__":
+    run(main)
