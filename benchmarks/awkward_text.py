@@ -11,7 +11,7 @@ from benchmarks.quality import ENGLISH, Judge
 from benchmarks.trainers import Settings, Track
 from jaxemb.commands.output import format_score, print_table
 from jaxemb.commands.runner import run
-from jaxemb.data.sources import open_text
+from jaxemb.data.text_files import open_text
 
 _IDS = 5000
 

@@ -7,6 +7,7 @@ peers.py export PEER FOLDER OUT.npz
 import importlib
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ def train_fasttext(peer: str, tokens: str, folder: Path, settings: dict[str, Any
     # fastText's Python API takes no seed; its lock-free threads make each run differ.
     model = _fasttext(peer).train_unsupervised(
         tokens,
-        model="skipgram",
+        model=settings["architecture"],
+        maxn=settings["max_ngram"],
         dim=settings["dim"],
         ws=settings["window"],
         neg=settings["negatives"],
@@ -34,11 +36,12 @@ def train_fasttext(peer: str, tokens: str, folder: Path, settings: dict[str, Any
 
 
 def train_gensim(tokens: str, folder: Path, settings: dict[str, Any]) -> None:
-    from gensim.models import FastText
+    from gensim.models import FastText, Word2Vec
 
-    model = FastText(
+    trainer = partial(FastText, max_n=settings["max_ngram"]) if settings["max_ngram"] else Word2Vec
+    model = trainer(
         corpus_file=tokens,
-        sg=1,
+        sg=settings["architecture"] == "skipgram",
         vector_size=settings["dim"],
         window=settings["window"],
         negative=settings["negatives"],
@@ -56,9 +59,9 @@ def export(peer: str, folder: Path, out: str) -> None:
     import numpy as np
 
     if peer == "gensim":
-        from gensim.models import FastText
+        from gensim.utils import SaveLoad
 
-        model = FastText.load(str(folder / "model")).wv
+        model = SaveLoad.load(str(folder / "model")).wv
         words = model.index_to_key
     else:
         model = _fasttext(peer).load_model(str(folder / "model.bin"))

@@ -18,7 +18,7 @@ from jaxemb.algorithms import kmeans
 from jaxemb.commands.output import print_table
 from jaxemb.commands.runner import run
 from jaxemb.config import KMeansConfig
-from jaxemb.data.sources import open_text
+from jaxemb.data.text_files import open_text
 from jaxemb.data.windows import Windows
 from jaxemb.training import induction
 from jaxemb.training.senses import splittable_counts

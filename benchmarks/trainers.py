@@ -28,6 +28,8 @@ _DEFAULTS = jaxemb.SkipgramConfig()
 class Settings:
     """What every trainer is given."""
 
+    architecture: Literal["skipgram", "cbow"] = _DEFAULTS.architecture
+    max_ngram: int = _DEFAULTS.max_ngram
     dim: int = _DEFAULTS.dim
     window: int = _DEFAULTS.window
     negatives: int = _DEFAULTS.negatives
