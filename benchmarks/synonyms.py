@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import jax
 import numpy as np
@@ -32,8 +33,8 @@ def main(model: Path, senses: Path | None = None, seed: int = 0) -> None:
     relations = relate(wordnet, start.vocabulary)
     linked = np.concatenate([relations.synonyms, relations.related])
 
-    def tune(model: jaxemb.Model, lexicon: jaxemb.Lexicon, **settings: str) -> jaxemb.Model:
-        config = jaxemb.FinetuneConfig(**settings)  # type: ignore[arg-type]
+    def tune(model: jaxemb.Model, lexicon: jaxemb.Lexicon, **settings: Any) -> jaxemb.Model:
+        config = jaxemb.FinetuneConfig(**settings)
         started = time.perf_counter()
         tuned = jaxemb.finetune_synonyms(
             jax.random.key(seed), model, lexicon, config, progress=False
@@ -45,6 +46,8 @@ def main(model: Path, senses: Path | None = None, seed: int = 0) -> None:
         "as trained": start,
         "lexicon seen": tune(start, wordnet),
         "test words removed": tune(start, wordnet.without(test_words)),
+        "seen, strength 0.5": tune(start, wordnet, strength=0.5),
+        "seen, no antonyms": tune(start, replace(wordnet, antonyms=(), opposed=())),
         "seen, no related synsets": tune(start, replace(wordnet, related=())),
         "seen, the paper's loss": tune(start, wordnet, recipe="paper"),
         "retrofitting, synonyms": retrofit(start, relations.synonyms),

@@ -101,7 +101,16 @@ class Track:
     def _command(self, trainer: Trainer, folder: str, options: dict[str, object]) -> list[object]:
         if trainer == "jaxemb":
             flags = (f"--{name.replace('_', '-')}={value}" for name, value in options.items())
-            return ["-m", "train.pretrain", "--out", folder, *flags, "--corpus", *self._corpus]
+            return [
+                "-m",
+                "train.pretrain",
+                "--out",
+                folder,
+                "--no-cache",
+                *flags,
+                "--corpus",
+                *self._corpus,
+            ]
         if trainer == "jaxemb-python":
             return [_HERE / "from_python.py", folder, json.dumps(options), *self._corpus]
         settings = json.dumps(options | {"threads": joblib.cpu_count()})

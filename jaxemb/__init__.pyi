@@ -39,6 +39,7 @@ from .model.shrink import shrink as shrink
 from .model.tagging import tag as tag
 from .training.autoencoder import train_autoencoder as train_autoencoder
 from .training.batches import batches as batches
+from .training.checkpoints import Checkpoints as Checkpoints
 from .training.finetune import finetune_synonyms as finetune_synonyms
 from .training.plan import make_plan as make_plan
 from .training.pretrain import pretrain as pretrain

@@ -48,9 +48,13 @@ class SkipgramConfig(NgramConfig):
     """Words that make up more than about this share of the text are thinned out. 0 keeps all."""
     replicas: int | None = None
     """Threads that train side by side. By default, as many as the cores and the corpus can use."""
+    lanes: int | None = None
+    """Tiles in a step, a multiple of 16. By default 16 on a CPU, and up to 512 on a GPU."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.lanes is not None and (self.lanes < 1 or self.lanes % 16):
+            raise JaxembError(f"lanes must be a positive multiple of 16, not {self.lanes}")
         require_one_of(("skipgram", "cbow"), architecture=self.architecture)
         require_at_least(
             1, dim=self.dim, window=self.window, negatives=self.negatives, epochs=self.epochs
@@ -109,6 +113,8 @@ class SensesConfig:
     """The length of a vector. Default: the model's, which cannot change; paper: 50."""
     epochs: int | None = None
     """Passes over the relabelled text. Default: 1; paper: as many as made the model."""
+    max_words: int | None = None
+    """Use an even sample of this many words of the text. Default: 60M; paper: all."""
     repeats: int = 1
     """How often to cluster and retrain."""
     examples: int = 3

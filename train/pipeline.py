@@ -1,26 +1,21 @@
 """python -m train.pipeline"""
 
-import sys
-import time
-from collections.abc import Callable
-from functools import cache
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from jaxemb.commands.lexicons import LexiconFlags
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import run
-from jaxemb.commands.training import TextFlags, check_run
+from jaxemb.commands.training import CheckpointFlags, TextFlags, check_run
 from jaxemb.config import AutoencoderConfig, FinetuneConfig, SensesConfig, SkipgramConfig
-from jaxemb.data.corpus import MIN_COUNT, Corpus
+from jaxemb.data.corpus import MIN_COUNT
 from jaxemb.data.pairs import read_pairs
 from jaxemb.data.tokens import Tokenizer
-from jaxemb.errors import UnsuitableError
 from jaxemb.evaluation.report import write_report
 from jaxemb.evaluation.summary import summarize
-from jaxemb.model.folder import save
 from jaxemb.model.loading import load
-from jaxemb.model.model import Model
+from jaxemb.training.checkpoints import fingerprint
 
 Optional = Literal["senses", "autoencoder", "finetune", "report"]
 _FOLDERS = {
@@ -44,6 +39,7 @@ def main(
     tokenizer: Tokenizer = Tokenizer(),
     skipgram_config: SkipgramConfig = SkipgramConfig(),
     lexicon_flags: LexiconFlags = LexiconFlags(),
+    checkpoint_flags: CheckpointFlags = CheckpointFlags(),
     progress: bool = True,
     json: bool = False,
 ) -> None:
@@ -62,6 +58,7 @@ def main(
         tokenizer: How text becomes words.
         skipgram_config: How the vectors are trained.
         lexicon_flags: The lexicon to learn.
+        checkpoint_flags: How the run is saved.
         progress: Show progress on standard error.
         json: Print the summary as JSON.
     """
@@ -69,9 +66,9 @@ def main(
     import jax
 
     from jaxemb.training.autoencoder import train_autoencoder
+    from jaxemb.training.pipeline import Stages, finetune_if_it_helps, require_splits, run_stages
     from jaxemb.training.pretrain import pretrain
     from jaxemb.training.senses import train_senses
-    from jaxemb.training.trials import finetune_if_it_helps, require_splits
 
     # Whatever can be refused is refused before any training.
     for folder in _FOLDERS.values():
@@ -79,43 +76,38 @@ def main(
     benchmarks, lexicon = {name: read_pairs(name) for name in data}, lexicon_flags.read()
     senses_config = SensesConfig(recipe=recipe, replicas=skipgram_config.replicas)
     autoencoder_config = AutoencoderConfig(recipe=recipe, widths=widths)
-    models = {} if model is None else {str(model): load(model, verify=True)}
+    finetune_config = FinetuneConfig(recipe=recipe)
+    start = None if model is None else load(model, verify=True)
     key = jax.random.key(seed)
 
-    def last() -> Model:
-        return [*models.values()][-1]
+    with checkpoint_flags.open(out) as checkpoints:
+        stages: Stages = {}
+        options: dict[str, Any] = {"checkpoints": checkpoints, "progress": progress}
+        identity: dict[str, Any] = {"seed": seed, "recipe": recipe, "widths": widths, "skip": skip}
+        if start is None:
+            corpus = text.encode(progress, tokenizer, min_count)
+            identity |= asdict(replace(skipgram_config, replicas=None, lanes=None))
+            stages["pretrain"] = lambda _: pretrain(key, corpus, skipgram_config, **options)
+        else:
+            identity |= {"the start": fingerprint(start)}
+            if "senses" not in skip:
+                corpus = text.encode_for(start, progress)
+        if start is None or "senses" not in skip:
+            identity |= {"the text": fingerprint(corpus)}
+        stages["senses"] = lambda last: require_splits(
+            train_senses(key, last, corpus, senses_config, **options)
+        )
+        stages["autoencoder"] = lambda last: train_autoencoder(
+            key, last, autoencoder_config, progress=progress
+        )
+        stages["finetune"] = lambda last: finetune_if_it_helps(
+            key, last, lexicon, finetune_config, progress=progress
+        )
+        paths = {name: out / _FOLDERS[name] for name in stages if name not in skip}
+        slot = checkpoints and checkpoints.slot("pipeline", identity)
+        made, seconds, skipped = run_stages(stages, paths, start, slot)
 
-    @cache
-    def corpus() -> Corpus:
-        if model is not None:
-            return text.encode_for(last(), progress)
-        return text.encode(progress, tokenizer=tokenizer, min_count=min_count)
-
-    stages: dict[str, Callable[[], Model]] = {
-        "pretrain": lambda: pretrain(key, corpus(), skipgram_config, progress=progress),
-        "senses": lambda: require_splits(
-            train_senses(key, last(), corpus(), senses_config, progress=progress)
-        ),
-        "autoencoder": lambda: train_autoencoder(
-            key, last(), autoencoder_config, progress=progress
-        ),
-        "finetune": lambda: finetune_if_it_helps(
-            key, last(), lexicon, FinetuneConfig(recipe=recipe), progress=progress
-        ),
-    }
-    seconds, skipped = {}, {}
-    for name, stage in stages.items():
-        if name in skip or (name == "pretrain" and model is not None):
-            continue
-        started, path = time.perf_counter(), out / _FOLDERS[name]
-        try:
-            save(stage(), path)
-        except UnsuitableError as reason:
-            skipped[name] = str(reason) + (f" ({path} is from an earlier run)" * path.exists())
-            print(f"Skipped {name}: {skipped[name]}", file=sys.stderr if json else sys.stdout)
-            continue
-        models[str(path)], seconds[str(path)] = load(path), time.perf_counter() - started
-
+    models = ({} if start is None else {str(model): start}) | made
     summary = summarize(models, benchmarks, lexicon)
     if "report" not in skip:
         write_report(models, summary, out / "report.html", notes=skipped)
@@ -123,6 +115,8 @@ def main(
         records = [each.record() | {"seconds": seconds.get(each.name)} for each in summary]
         print_json({"models": records, "skipped": skipped})
         return
+    for name, reason in skipped.items():
+        print(f"Skipped {name}: {reason}\n")
     print_table(
         ["model", "seconds", "MB", "dim", *data, "synonym recall", "antonyms near"],
         (

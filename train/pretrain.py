@@ -3,8 +3,9 @@
 import time
 from pathlib import Path
 
+from jaxemb.commands.hosts import HostFlags
 from jaxemb.commands.runner import DEFAULT_MODEL, run
-from jaxemb.commands.training import TextFlags, check_run, finish
+from jaxemb.commands.training import CheckpointFlags, TextFlags, check_run, finish
 from jaxemb.config import SkipgramConfig
 from jaxemb.data.corpus import MIN_COUNT
 from jaxemb.data.tokens import Tokenizer
@@ -19,6 +20,8 @@ def main(
     min_count: int = MIN_COUNT,
     tokenizer: Tokenizer = Tokenizer(),
     skipgram_config: SkipgramConfig = SkipgramConfig(),
+    checkpoint_flags: CheckpointFlags = CheckpointFlags(),
+    hosts: HostFlags = HostFlags(),
     progress: bool = True,
     json: bool = False,
 ) -> None:
@@ -32,6 +35,8 @@ def main(
         min_count: Words that occur less often are left out.
         tokenizer: How text becomes words.
         skipgram_config: How the vectors are trained.
+        checkpoint_flags: How the run is saved.
+        hosts: Other hosts to train with.
         progress: Show progress on standard error.
         json: Print the summary as JSON.
     """
@@ -40,27 +45,36 @@ def main(
 
     from jaxemb.algorithms import skipgram
     from jaxemb.training.continuing import continued_config
+    from jaxemb.training.devices import join_hosts
+    from jaxemb.training.fit import fit, pretraining_slot
     from jaxemb.training.plan import make_plan
-    from jaxemb.training.pretrain import fit, pretrain, to_model
+    from jaxemb.training.pretrain import pretrain, to_model
 
-    started = time.perf_counter()
+    started, writes = time.perf_counter(), hosts.process_id == 0
+    progress &= writes
     check_run(out, seed)
-    key = jax.random.key(seed)
-    if model is None:
-        corpus = text.encode(progress, tokenizer=tokenizer, min_count=min_count)
-        plan = make_plan(corpus, skipgram_config)
-        init_key, train_key = jax.random.split(key)
-        state = skipgram.init(init_key, plan.layout, skipgram_config)
-        state, losses = fit(train_key, state, plan, progress=progress)
-        trained = to_model(key, state.params, plan, losses)
-    else:
-        start = load(model, verify=True)
-        config = continued_config(start, skipgram_config)
-        corpus = text.encode(progress, tokenizer=start.vocabulary.tokenizer, min_count=min_count)
-        trained = pretrain(key, corpus, config, start=start, progress=progress)
-
-    summary = f"Trained {len(trained):,} vectors on {corpus.total_words:,} words"
-    finish(trained, out, started, summary, json, corpus_words=corpus.total_words)
+    if hosts.coordinator:
+        join_hosts(hosts.coordinator, hosts.processes, hosts.process_id)
+    with checkpoint_flags.open(out, writes) as checkpoints:
+        key = jax.random.key(seed)
+        if model is None:
+            corpus = text.encode(progress, tokenizer, min_count)
+            plan = make_plan(corpus, skipgram_config)
+            init_key, train_key = jax.random.split(key)
+            state = skipgram.init(init_key, plan.layout, skipgram_config)
+            slot = pretraining_slot(checkpoints, key, plan)
+            state, losses = fit(train_key, state, plan, checkpoint=slot, progress=progress)
+            trained = to_model(key, state.params, plan, losses)
+        else:
+            start = load(model, verify=True)
+            config = continued_config(start, skipgram_config)
+            corpus = text.encode(progress, start.vocabulary.tokenizer, min_count)
+            trained = pretrain(
+                key, corpus, config, start=start, checkpoints=checkpoints, progress=progress
+            )
+        if writes:
+            summary = f"Trained {len(trained):,} vectors on {corpus.total_words:,} words"
+            finish(trained, out, started, summary, json, corpus_words=corpus.total_words)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from jaxemb.commands.runner import DEFAULT_MODEL, DEFAULT_SENSES_MODEL, run
-from jaxemb.commands.training import TextFlags, check_run, finish
+from jaxemb.commands.training import CheckpointFlags, TextFlags, check_run, finish
 from jaxemb.config import SensesConfig
 from jaxemb.model.loading import load
 
@@ -15,6 +15,7 @@ def main(
     out: Path = DEFAULT_SENSES_MODEL,
     seed: int = 0,
     senses_config: SensesConfig = SensesConfig(),
+    checkpoint_flags: CheckpointFlags = CheckpointFlags(),
     progress: bool = True,
     json: bool = False,
 ) -> None:
@@ -26,6 +27,7 @@ def main(
         out: The model folder to write. An older model there is replaced.
         seed: The same seed and replicas give the same bytes on one CPU.
         senses_config: How words are split.
+        checkpoint_flags: How the run is saved.
         progress: Show progress on standard error.
         json: Print the summary as JSON.
     """
@@ -38,11 +40,21 @@ def main(
     check_run(out, seed)
     start = load(model, verify=True)
     retraining_config(start, senses_config)  # Refuses a wrong model before the text is read.
-    encoded = text.encode_for(start, progress)
-    trained = train_senses(jax.random.key(seed), start, encoded, senses_config, progress=progress)
-    sizes = trained.require_senses().sizes
-    summary = f"Split {len(sizes):,} of {len(trained):,} words into {sizes.sum():,} senses"
-    finish(trained, out, started, summary, json, split_words=len(sizes), senses=int(sizes.sum()))
+    with checkpoint_flags.open(out) as checkpoints:
+        encoded = text.encode_for(start, progress)
+        trained = train_senses(
+            jax.random.key(seed),
+            start,
+            encoded,
+            senses_config,
+            checkpoints=checkpoints,
+            progress=progress,
+        )
+        sizes = trained.require_senses().sizes
+        summary = f"Split {len(sizes):,} of {len(trained):,} words into {sizes.sum():,} senses"
+        finish(
+            trained, out, started, summary, json, split_words=len(sizes), senses=int(sizes.sum())
+        )
 
 
 if __name__ == "__main__":

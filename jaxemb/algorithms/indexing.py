@@ -18,6 +18,8 @@ def add(table: jax.Array, indices: jax.Array, values: jax.Array) -> jax.Array:
 
 
 def chunks(values: jax.Array) -> jax.Array:
-    """[n, ...] as [chunks, CHUNK, ...], padded with zeros."""
+    """[n, ...] as [chunks, CHUNK, ...], padded with zeros. An accelerator takes all at once."""
+    if jax.default_backend() != "cpu":
+        return values[None]
     padding = [(0, -len(values) % CHUNK)] + [(0, 0)] * (values.ndim - 1)
     return jnp.pad(values, padding).reshape(-1, CHUNK, *values.shape[1:])

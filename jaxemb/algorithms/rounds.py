@@ -32,7 +32,7 @@ class Trained(NamedTuple):
     vectors: jax.Array
     """[n, dim] The words' new vectors."""
     loads: jax.Array
-    """[n] The total load of its steps."""
+    """[n] The total load of its steps. After `pool`, [replicas, n]."""
     moments: jax.Array
     """[dim, dim] Second moments of the other table's vectors, which give this one's curvature."""
 
@@ -72,10 +72,19 @@ def train(
     return trained(new_inputs, new_outputs), trained(new_outputs, new_inputs), info
 
 
+def pool(trained: Trained, start: jax.Array, axis_name: str) -> Trained:
+    """What all the replicas of a mapped axis learnt, in a form that merges as their list would."""
+    return Trained(
+        start + lax.psum(trained.vectors - start, axis_name),
+        lax.all_gather(trained.loads, axis_name),
+        lax.psum(trained.moments, axis_name),
+    )
+
+
 def _weigh(replicas: Sequence[Trained]) -> tuple[bounds.Bands, jax.Array, jax.Array]:
     """The bands; the scales [n, 3] of the replicas' summed changes; their loads once scaled."""
     bands = bounds.find_bands(jnp.stack([replica.moments for replica in replicas]).sum(axis=0))
-    step_loads = jnp.stack([replica.loads for replica in replicas])
+    step_loads = jnp.vstack([replica.loads for replica in replicas])
     loads = bounds.round_loads(step_loads, bands).sum(axis=0)
     scales = bounds.replica_scale(loads)
     return bands, scales, scales * loads

@@ -88,20 +88,32 @@ def working_set(state: State, words: jax.Array) -> tuple[jax.Array, jax.Array]:
     return subwords.compose(state.params.inputs, state.layout, words), state.params.outputs[words]
 
 
-@partial(jax.jit, static_argnames=("config", "loss"))
+@partial(jax.jit, static_argnames=("config", "loss", "axis_name"))
 def step(
-    key: jax.Array, state: State, batch: Batch, config: SkipgramConfig, loss: TileLoss | None = None
+    key: jax.Array,
+    state: State,
+    batch: Batch,
+    config: SkipgramConfig,
+    loss: TileLoss | None = None,
+    axis_name: str | None = None,
 ) -> tuple[State, Info]:
     """One round on one replica. `training.replicas` runs the same parts on several threads.
 
-    A `loss` of your own, in place of `tile_loss`, gets the same scaling and bounds.
+    A `loss` of your own, in place of `tile_loss`, gets the same scaling and bounds. Under
+    `shard_map` or `vmap`, `axis_name` makes each member of that axis a replica.
     """
     params, layout = state
     inputs, outputs = working_set(state, batch.words)
     shape = tiles.Shape.of(config)
-    new_inputs, new_outputs, info = rounds.train(
-        key, inputs, outputs, batch, shape=shape, loss=loss
+    replica, replicas = (
+        (lax.axis_index(axis_name), lax.axis_size(axis_name)) if axis_name else (0, 1)
     )
+    new_inputs, new_outputs, info = rounds.train(
+        key, inputs, outputs, batch, replica, shape=shape, replicas=replicas, loss=loss
+    )
+    if axis_name:
+        new_inputs = rounds.pool(new_inputs, inputs, axis_name)
+        new_outputs, info = rounds.pool(new_outputs, outputs, axis_name), lax.psum(info, axis_name)
     params = Params(
         rounds.merge_inputs(params.inputs, layout, batch.words, inputs, [new_inputs]),
         rounds.merge_outputs(params.outputs, batch.words, outputs, [new_outputs]),

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jax import lax
 
 from jaxemb.algorithms import bounds
-from jaxemb.algorithms.indexing import CHUNK, add, chunks, take
+from jaxemb.algorithms.indexing import add, chunks, take
 
 
 @jax.tree_util.register_dataclass
@@ -65,7 +65,7 @@ def compose(table: jax.Array, layout: Layout, words: jax.Array) -> jax.Array:
             layout,
             chunk,
             lambda total, rows, present: total + present * take(table, rows),
-            jnp.zeros((CHUNK, table.shape[1]), table.dtype),
+            jnp.zeros((len(chunk), table.shape[1]), table.dtype),
         )
         return total / take(layout.sizes, chunk)[:, None]
 

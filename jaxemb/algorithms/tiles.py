@@ -16,8 +16,8 @@ import numpy as np
 from jaxemb.algorithms.indexing import take
 from jaxemb.config import SkipgramConfig
 
-CENTERS = 16  # CBOW needs as many as there are lanes.
-# Tiles in a step. Each lane reads its own stretch of the batch, so that a step mixes topics.
+CENTERS = 16
+# Tiles in a step on a CPU. Each lane reads its own stretch of the batch, to mix topics.
 LANES = 16
 SIMD_WIDTH = 16
 
@@ -44,11 +44,14 @@ class Shape(NamedTuple):
 
     window: int
     negatives: int
-    is_cbow: bool
+    is_cbow: bool = False
+    lanes: int = LANES
 
     @classmethod
     def of(cls, config: SkipgramConfig) -> "Shape":
-        return cls(config.window, config.negatives, config.architecture == "cbow")
+        return cls(
+            config.window, config.negatives, config.architecture == "cbow", config.lanes or LANES
+        )
 
     @property
     def contexts(self) -> int:
@@ -102,8 +105,8 @@ def transposed(matrices: jax.Array) -> jax.Array:
 
 
 def _regroup(values: jax.Array) -> jax.Array:
-    """Swap the lanes of each step with the places in a tile. Twice gives the values back."""
-    by_step = values.reshape(-1, LANES, CENTERS, *values.shape[2:])
+    """Swap each 16 lanes with the 16 places in a tile. Twice gives the values back."""
+    by_step = values.reshape(-1, CENTERS, CENTERS, *values.shape[2:])
     return by_step.swapaxes(1, 2).reshape(values.shape)
 
 
@@ -121,11 +124,11 @@ def schedule(
     key: jax.Array, batch: Batch, shape: Shape, replica: jax.Array | int = 0, replicas: int = 1
 ) -> Schedule:
     """Between them, the replicas make each token a centre exactly once."""
-    tokens_per_step = replicas * LANES * CENTERS
+    tokens_per_step = replicas * shape.lanes * CENTERS
     steps = -(-batch.size // tokens_per_step)
     index = jnp.arange(-(-len(batch.tokens) // tokens_per_step))[:, None]
-    starts = ((replica * LANES + jnp.arange(LANES)) * steps + index) * CENTERS
-    draws_shape = len(index), LANES + shape.shared_negatives
+    starts = ((replica * shape.lanes + jnp.arange(shape.lanes)) * steps + index) * CENTERS
+    draws_shape = len(index), shape.lanes + shape.shared_negatives
     draws = jax.random.uniform(jax.random.fold_in(key, replica), draws_shape, jnp.float32)
     return Schedule(steps, jnp.where(index < steps, starts, batch.size), draws)
 
@@ -157,7 +160,7 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
 
     # Negatives are tokens of the batch, reweighted to stand for fastText's noise distribution.
     # Placing each at the sum of two draws takes a tenth of the random numbers.
-    negatives = tokens_at(batch, draws[:LANES, None] + draws[LANES:])
+    negatives = tokens_at(batch, draws[: shape.lanes, None] + draws[shape.lanes :])
     targets = jnp.concatenate([contexts, negatives], axis=1)
     shares = take(batch.noise_weights, targets) * (shape.negatives / shape.shared_negatives)
     weights = jnp.where(shape.signs > 0, positive, pairs * shares[:, None, :])
@@ -169,7 +172,7 @@ def _cbow_tiles(batch: Batch, contexts: jax.Array, pooling: jax.Array, shape: Sh
     has_context = _regroup(pooling.sum(axis=2) > 0).astype(np.float32)
     others = jnp.maximum(has_context.sum(axis=1, keepdims=True) - 1, 1)
     shares = take(batch.noise_weights, targets) * has_context * (shape.negatives / others)
-    is_own = np.eye(LANES, dtype=np.float32)
+    is_own = np.eye(CENTERS, dtype=np.float32)
     weights = has_context[:, :, None] * (is_own + (1 - is_own) * shares[:, None, :])
     return Tiles(
         contexts, targets, weights, jnp.asarray(2 * is_own - 1), has_context.sum(), pooling

@@ -32,6 +32,6 @@ def run(
         sys.exit(1)
     except (JaxembError, OSError, MemoryError) as error:
         sys.exit(f"error: {str(error) or 'out of memory'}")
-    except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        print(f"interrupted: {interrupt}".removesuffix(": "), file=sys.stderr)
         sys.exit(130)

@@ -75,7 +75,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         "source_depth": model.sources and model.sources.depth,
         "history": [asdict(stage) for stage in model.history],
     }
-    store.write(Path(path), manifest, dict(sorted(parts.items())))
+    store.write(Path(path), store.MODEL_FORMAT, manifest, dict(sorted(parts.items())))
 
 
 def read(path: Path, verify: bool) -> Model:
@@ -97,8 +97,7 @@ def _read(folder: Path, verify: bool) -> Model:
             f"the model at {folder} has format version {manifest['version']}, and this jaxemb "
             f"reads up to version {VERSION}; upgrade jaxemb"
         )
-    files = manifest["files"].items()
-    parts = {name: store.read_part(folder, file, verify=verify) for name, file in files}
+    manifest, parts = store.read(folder, store.MODEL_FORMAT, verify=verify)
     for name in _INT8_PARTS:
         if f"{name}_scales" in parts:
             parts[name] = dequantize(parts[name], parts[f"{name}_scales"])

@@ -97,7 +97,10 @@ class Model:
     def trained_with(self) -> SkipgramConfig:
         """The settings that made these vectors, as far as they are known; else the defaults."""
         made_by = self.history[0].settings if self.history else {}
-        known = {each.name for each in fields(SkipgramConfig)} & made_by.keys() - {"replicas"}
+        known = {each.name for each in fields(SkipgramConfig)} & made_by.keys() - {
+            "replicas",
+            "lanes",
+        }
         ngrams = asdict(self.subwords.config) if self.subwords else {"max_ngram": 0}
         settings: dict[str, Any] = {name: made_by[name] for name in known} | ngrams
         return SkipgramConfig(**settings | {"dim": self.dim})

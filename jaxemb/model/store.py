@@ -15,17 +15,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numpy as np
 
 from jaxemb.errors import JaxembError
 
 MANIFEST = "model.json"
-_FORMAT = "jaxemb-model"
+MODEL_FORMAT = "jaxemb-model"
 _PART_FILE = re.compile(r"[a-z_0-9]+-[0-9a-f]{8}\.(npy|json)")
 _DRAFT_PREFIX = ".jaxemb-draft-"
+_LOCK = ".jaxemb-lock"
 
 
-def check_destination(folder: Path) -> None:
+def check_destination(folder: Path, format: str = MODEL_FORMAT) -> None:
     """Raise unless a model can be written here without touching anything but an older model."""
     try:
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
@@ -35,32 +37,42 @@ def check_destination(folder: Path) -> None:
         is_occupied = folder.exists() and not all(map(_may_be_left, os.listdir(folder)))
     except OSError as error:
         raise JaxembError(f"cannot write a model to {folder}: {error.strerror}") from None
-    if is_occupied and not _current_files(folder):
+    if is_occupied and _current_files(folder, format) is None:
         raise JaxembError(f"{folder} holds files that are not a model; use a new or empty folder")
 
 
 def _may_be_left(name: str) -> bool:
     """Whether a first save that was killed could have left this file."""
-    return name.startswith(_DRAFT_PREFIX) or bool(_PART_FILE.fullmatch(name))
+    return name.startswith((_DRAFT_PREFIX, _LOCK)) or bool(_PART_FILE.fullmatch(name))
 
 
-def _current_files(folder: Path) -> set[str]:
+def _current_files(folder: Path, format: str = MODEL_FORMAT) -> set[str] | None:
     try:
-        return {_part_path(folder, name).name for name in read_manifest(folder)["files"].values()}
+        files = read_manifest(folder, format)["files"]
+        return {_part_path(folder, name).name for name in files.values()}
     except (ValueError, KeyError, TypeError, AttributeError):
-        return set()
+        return None
 
 
 def stored_bytes(folder: Path) -> int:
     """The size of the model in a folder."""
-    return sum((folder / name).stat().st_size for name in {MANIFEST, *_current_files(folder)})
+    return sum(
+        (folder / name).stat().st_size for name in {MANIFEST, *(_current_files(folder) or ())}
+    )
 
 
-def write(folder: Path, manifest: dict[str, Any], parts: dict[str, Any]) -> None:
+def write(folder: Path, format: str, manifest: dict[str, Any], parts: dict[str, Any]) -> None:
     """Store arrays as `.npy` and other parts as JSON, in place of any model in the folder."""
-    check_destination(folder)
+    check_destination(folder, format)
     folder.mkdir(parents=True, exist_ok=True)
-    old_files, files = _current_files(folder), {}
+    with filelock.FileLock(folder / _LOCK):  # Two saves would remove each other's parts.
+        for draft in folder.glob(f"{_DRAFT_PREFIX}*"):  # Left by a save that was killed.
+            draft.unlink()
+        _write(folder, format, manifest, parts)
+
+
+def _write(folder: Path, format: str, manifest: dict[str, Any], parts: dict[str, Any]) -> None:
+    old_files, files = _current_files(folder, format) or set(), {}
     try:
         for name, part in parts.items():
             with _draft(folder, part) as draft:
@@ -68,10 +80,13 @@ def write(folder: Path, manifest: dict[str, Any], parts: dict[str, Any]) -> None
                 files[name] = f"{name}-{_checksum(draft)}.{suffix}"
                 if files[name] not in old_files or not _is_intact(folder / files[name]):
                     draft.replace(folder / files[name])
-        with _draft(folder, {"format": _FORMAT, **manifest, "files": files}, indent=2) as draft:
+        with _draft(folder, {"format": format, **manifest, "files": files}, indent=2) as draft:
             draft.replace(folder / MANIFEST)
     finally:
-        for name in (old_files | set(files.values())) - _current_files(folder):
+        # Older files of these parts may be left from a save that was killed.
+        strays = {each for each in os.listdir(folder) if each.rpartition("-")[0] in parts}
+        in_use = _current_files(folder, format) or set()
+        for name in {*old_files, *filter(_PART_FILE.fullmatch, strays)} - in_use:
             (folder / name).unlink(missing_ok=True)
 
 
@@ -109,7 +124,15 @@ def _part_path(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
+def read(folder: Path, format: str, *, verify: bool) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The manifest and the parts."""
+    manifest = read_manifest(folder, format)
+    return manifest, {
+        name: _read_part(folder, file, verify) for name, file in manifest["files"].items()
+    }
+
+
+def read_manifest(folder: Path, format: str = MODEL_FORMAT) -> dict[str, Any]:
     """The folder's manifest."""
     if not (folder / MANIFEST).is_file():
         cause = f"it is not a folder with a {MANIFEST}" if folder.exists() else "it does not exist"
@@ -118,12 +141,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         manifest = json.loads((folder / MANIFEST).read_bytes())
     except ValueError as error:
         raise ValueError(f"{MANIFEST} is not JSON ({error})") from None
-    if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
+    if not isinstance(manifest, dict) or manifest.get("format") != format:
         raise JaxembError(f"no model at {folder}: its {MANIFEST} is not jaxemb's")
     return manifest
 
 
-def read_part(folder: Path, name: str, *, verify: bool) -> Any:
+def _read_part(folder: Path, name: str, verify: bool) -> Any:
     """A part, by its file name. Arrays are memory-mapped and read-only."""
     path = _part_path(folder, name)
     if not path.exists():

@@ -5,75 +5,77 @@ from collections.abc import Iterator
 import jax
 import numpy as np
 
+from jaxemb.algorithms import packing
 from jaxemb.algorithms.indexing import CHUNK
 from jaxemb.algorithms.tiles import Batch
 from jaxemb.data.corpus import LINE_END_ID
 from jaxemb.training.keys import numpy_generator
 from jaxemb.training.plan import Plan
+from jaxemb.training.threads import jit_for_one_core
 
 # The corpus is shuffled in passages. Windows stop at a passage's end, which loses about 1% of the
 # pairs at full length; the ends move in each epoch.
 _PASSAGE_LENGTHS = (64, 512)
 _PASSAGES_PER_ROUND = 256
+_pack = jit_for_one_core(packing.pack, static_argnames=("max_tokens", "max_words"))
 
 
-def batches(key: jax.Array, plan: Plan) -> Iterator[Batch]:
+def batches(key: jax.Array, plan: Plan, first_round: int = 0) -> Iterator[Batch]:
     """The batch of every round of a run. An epoch's batches hold each token's place once."""
-    ids, rounds = plan.corpus.ids, plan.rounds_per_epoch
+    ids, rounds = np.asarray(plan.corpus.ids), plan.rounds_per_epoch
     length = int(np.clip(len(ids) // (rounds * _PASSAGES_PER_ROUND), *_PASSAGE_LENGTHS))
-    packer = _Packer(plan)
-    for epoch in range(plan.config.epochs):
+    packer, passages = _Packer(plan), -(-(len(ids) // length + 2) // rounds)
+    for epoch in range(first_round // rounds, plan.config.epochs):
         generator = numpy_generator(key, epoch)
-        starts = generator.permutation(np.arange(-generator.integers(length), len(ids), length))
-        parts = zip(np.array_split(starts, rounds), generator.spawn(rounds), strict=True)
-        for index, (passage_starts, round_generator) in enumerate(parts):
-            text = _read_passages(ids, passage_starts, length)
-            progress = (epoch + (index + 0.5) / rounds) / plan.config.epochs
-            yield packer.pack(round_generator, text, plan.config.learning_rate * (1 - progress))
+        starts = np.arange(-generator.integers(length), len(ids), length)
+        generator.shuffle(starts)
+        seeds = generator.integers(2**32, size=(rounds, 2), dtype=np.uint32)
+        for index, passage_starts in enumerate(np.array_split(starts, rounds)):
+            if epoch * rounds + index >= first_round:
+                text = _read_passages(ids, passage_starts, passages, length)
+                progress = (epoch + (index + 0.5) / rounds) / plan.config.epochs
+                yield packer.pack(seeds[index], text, plan.config.learning_rate * (1 - progress))
 
 
-def _read_passages(ids: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
-    """The passages, joined, with a line end after each."""
-    text = np.full((len(starts), length + 1), LINE_END_ID, np.int32)
-    for passage, start in zip(text, starts.tolist(), strict=True):
+def _read_passages(ids: np.ndarray, starts: np.ndarray, most: int, length: int) -> np.ndarray:
+    """The passages, joined, with a line end after each and in all the room that is left."""
+    text = np.full((most, length + 1), LINE_END_ID, np.int32)
+    for passage, start in zip(text, starts.tolist(), strict=False):
         part = ids[max(0, start) : start + length]
         passage[: len(part)] = part
     return text.ravel()
 
 
 class _Packer:
-    """Subsamples text and pads it. Shapes only ever grow, so a run compiles about once."""
+    """Chooses the shapes of batches. They only ever grow, so a run compiles about once."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._keep = np.append(plan.keep_probabilities, np.float32(1))  # Index -1 is the line end.
-        self._words_by_length = np.argsort(-plan.rows.lengths, kind="stable").astype(np.int32)
-        self._word_capacity = self._token_capacity = CHUNK
-
-    def pack(self, generator: np.random.Generator, text: np.ndarray, rate: float) -> Batch:
-        text = text.compress(generator.random(len(text), np.float32) < self._keep.take(text))
-        places = np.flatnonzero(text != LINE_END_ID)
-        text = text.take(places)
-        lines = places - np.arange(len(places))  # The line ends so far.
-
-        is_present = np.zeros(len(self._words_by_length), bool)
-        is_present[text] = True
-        words = self._words_by_length.compress(is_present.take(self._words_by_length))
-        local_ids = np.empty(len(is_present), np.int32)
-        local_ids[words] = np.arange(len(words))
-
-        self._word_capacity = _capacity_for(len(words), self._word_capacity)
-        self._token_capacity = _capacity_for(len(text), self._token_capacity)
-        words = _padded(words, self._word_capacity, self._words_by_length[-1])
+        order = np.argsort(-plan.rows.lengths, kind="stable").astype(np.int32)
         arrays = (
-            words,
-            self._plan.noise_weights.take(words),
-            _padded(local_ids.take(text), self._token_capacity, 0),
-            _padded(lines, self._token_capacity, 0),
-            np.int32(len(text)),
-            np.float32(rate),
+            plan.keep_probabilities,
+            plan.noise_weights,
+            order,
+            np.argsort(order).astype(np.int32),
         )
-        return Batch(*jax.device_put(arrays))
+        self._facts = packing.WordFacts(*jax.device_put(arrays))
+        self._keep = np.append(plan.keep_probabilities, np.float32(0))  # Index -1 is the line end.
+        self._max_tokens = self._max_words = 0
+
+    def pack(self, key: np.ndarray, text: np.ndarray, rate: float) -> Batch:
+        if not self._max_tokens:  # What is expected of the first text spares a compilation.
+            counts = np.bincount(text + 1, minlength=len(self._keep))[1:]
+            keep = self._keep[:-1]
+            self._grow(int(counts @ keep) + 1, int(np.sum(1 - (1 - keep) ** counts)) + 1)
+        while True:
+            limits = {"max_tokens": self._max_tokens, "max_words": self._max_words}
+            batch, words = _pack(key, self._facts, text, np.float32(rate), **limits)
+            if not self._grow(int(batch.size), int(words)):
+                return batch
+
+    def _grow(self, tokens: int, words: int) -> bool:
+        before = self._max_tokens, self._max_words
+        self._max_tokens, self._max_words = map(_capacity_for, (tokens, words), before)
+        return before != (self._max_tokens, self._max_words)
 
 
 def _capacity_for(size: int, capacity: int) -> int:
@@ -81,9 +83,3 @@ def _capacity_for(size: int, capacity: int) -> int:
     if size <= capacity:
         return capacity
     return -(-int(1.03 * size + 8 * size**0.5) // CHUNK) * CHUNK
-
-
-def _padded(values: np.ndarray, capacity: int, filler: int) -> np.ndarray:
-    padded = np.full(capacity, filler, np.int32)
-    padded[: len(values)] = values
-    return padded

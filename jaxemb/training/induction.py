@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from functools import partial
+from itertools import cycle
 from typing import NamedTuple
 
 import jax
@@ -100,10 +101,10 @@ def cluster_words(
     progress: bool,
 ) -> tuple[np.ndarray, senses.Clusters]:
     """The batches' words, ascending, and their clusters."""
-    on_device = jax.device_put(table)
+    tables = [jax.device_put(table, device) for device in jax.local_devices()]
     is_held_out = numpy_generator(key).random(len(text.ids) // _PASSAGE_LENGTH + 1) < 0.5
 
-    def run(batch: WordBatch) -> senses.Clusters:
+    def run(batch: WordBatch, on_device: jax.Array) -> senses.Clusters:
         windows = text.at(batch.places)
         mask = batch.mask if config.is_paper else batch.mask & ~is_repeat(windows)
         held_out = is_held_out[batch.places // _PASSAGE_LENGTH] & (not config.fixed_senses)
@@ -113,7 +114,9 @@ def cluster_words(
             _cluster_words(key, batch.words, points, mask, held_out, config=config)
         )
 
-    parts = list(track(pool.map(run, batches), "clustering", len(batches), visible=progress))
+    # The devices take turns. A program runs where its table lies.
+    results = pool.map(run, batches, cycle(tables))
+    parts = list(track(results, "clustering", len(batches), visible=progress))
     words = np.concatenate([batch.words for batch in batches])
     order = np.argsort(words)[np.count_nonzero(words == NO_WORD) :]
     return words[order], jax.tree.map(lambda *arrays: np.concatenate(arrays)[order], *parts)

@@ -1,13 +1,14 @@
 """Everything about a run that follows from the corpus, the settings and the machine."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import jax
 import joblib
 import numpy as np
 
 from jaxemb.algorithms.subwords import Layout
+from jaxemb.algorithms.tiles import CENTERS, LANES
 from jaxemb.config import SkipgramConfig
 from jaxemb.data.corpus import Corpus
 from jaxemb.data.memory import release_freed_memory
@@ -26,6 +27,7 @@ _ROUND_TOKENS_PER_REPLICA = 250_000
 # A replica with less to do than this costs more to merge than it saves.
 _MIN_TOKENS_PER_REPLICA = 30_000
 _MAX_DEFAULT_REPLICAS = 16
+_MAX_LANES, _MIN_STEPS = 512, 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,12 @@ def make_plan(
     noise_weights = (noise / noise.sum()) / (kept / kept.sum())
 
     run_tokens = kept.sum() * config.epochs
-    replicas = config.replicas or _default_replicas(run_tokens)
+    replicas = (
+        (config.replicas or _useful_threads(run_tokens)) if uses_threads() else jax.device_count()
+    )
+    round_tokens = round_tokens or _round_tokens(run_tokens, replicas, len(counts))
+    if jax.default_backend() != "cpu" and config.lanes is None:
+        config = replace(config, lanes=accelerator_lanes(round_tokens / replicas))
     rows = assign_rows(corpus.vocabulary.words, config)
     if own_weights is not None:
         rows.copies[: len(counts)] += own_weights * _sizes(rows)
@@ -74,9 +81,7 @@ def make_plan(
         keep_probabilities=keep.astype(np.float32),
         noise_weights=noise_weights.astype(np.float32),
         replicas=replicas,
-        rounds_per_epoch=math.ceil(
-            kept.sum() / (round_tokens or _round_tokens(run_tokens, replicas))
-        ),
+        rounds_per_epoch=math.ceil(kept.sum() / round_tokens),
     )
 
 
@@ -87,18 +92,31 @@ def _keep_probabilities(counts: np.ndarray, total_words: int, threshold: float) 
     return np.minimum(1, np.sqrt(ratio) + ratio)
 
 
-def _default_replicas(run_tokens: float) -> int:
-    if jax.default_backend() != "cpu":
-        return 1
+def uses_threads() -> bool:
+    """Whether replicas are threads on one CPU device. Otherwise each device is one."""
+    return jax.default_backend() == "cpu" and jax.device_count() == 1
+
+
+def accelerator_lanes(replica_tokens: float) -> int:
+    """As wide a step as still leaves a replica's round enough of them."""
+    return (
+        int(np.clip(replica_tokens // (_MIN_STEPS * CENTERS * LANES), 1, _MAX_LANES // LANES))
+        * LANES
+    )
+
+
+def _useful_threads(run_tokens: float) -> int:
     # With r replicas a round holds run_tokens / (r x the rounds per replica), split r ways.
     useful = math.isqrt(int(run_tokens / (_MIN_ROUNDS_PER_REPLICA * _MIN_TOKENS_PER_REPLICA)))
     return max(1, min(joblib.cpu_count(), useful, _MAX_DEFAULT_REPLICAS))
 
 
-def _round_tokens(run_tokens: float, replicas: int) -> float:
+def _round_tokens(run_tokens: float, replicas: int, words: int) -> int:
     replicas = max(2, replicas)  # One replica still has n-grams to keep up to date.
     longest = run_tokens / (_MIN_ROUNDS_PER_REPLICA * replicas)
-    return max(_MIN_ROUND_TOKENS, min(longest, _ROUND_TOKENS_PER_REPLICA * replicas))
+    # Some of a round's work grows with the vocabulary, so the round grows too.
+    enough = max(_ROUND_TOKENS_PER_REPLICA, words // 2) * replicas
+    return int(max(_MIN_ROUND_TOKENS, min(longest, enough)))
 
 
 def _sizes(rows: Rows) -> np.ndarray:

@@ -1,7 +1,5 @@
-"""The skip-gram training loop, and the Model that it leaves."""
+"""Train word vectors on a corpus, from scratch or from a model."""
 
-import math
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import jax
@@ -9,21 +7,18 @@ import numpy as np
 
 from jaxemb.algorithms import skipgram, subwords
 from jaxemb.algorithms.sgd import TileLoss
-from jaxemb.algorithms.skipgram import Params, State
+from jaxemb.algorithms.skipgram import Params
 from jaxemb.config import NgramConfig, SkipgramConfig
 from jaxemb.data.corpus import Corpus
-from jaxemb.data.memory import release_freed_memory
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model, Stage, Subwords
 from jaxemb.training import continuing
-from jaxemb.training.batches import batches
+from jaxemb.training.checkpoints import Checkpoints, fingerprint
+from jaxemb.training.fit import fit, pretraining_slot
 from jaxemb.training.keys import key_numbers
 from jaxemb.training.plan import Plan, make_plan
-from jaxemb.training.progress import progress_bar
-from jaxemb.training.replicas import Replicas
 from jaxemb.training.warm_start import warm_start
 
-_MAX_LOSS_RATIO = 1.5
 _WORDS_AT_ONCE = 4096
 
 
@@ -34,6 +29,7 @@ def pretrain(
     *,
     start: Model | None = None,
     loss: TileLoss | None = None,
+    checkpoints: Checkpoints | None = None,
     progress: bool = True,
 ) -> Model:
     """Train subword skip-gram. The same key and replicas give the same bytes on one CPU.
@@ -44,55 +40,17 @@ def pretrain(
     if start is None:
         plan = make_plan(corpus, config)
         state = skipgram.init(init_key, plan.layout, config)
-        state, losses = fit(train_key, state, plan, loss=loss, progress=progress)
+        slot = pretraining_slot(checkpoints, key, plan)
+        state, losses = fit(train_key, state, plan, loss=loss, checkpoint=slot, progress=progress)
         return to_model(key, state.params, plan, losses)
 
     plan = make_plan(corpus, continuing.continued_config(start, config))
     origins = continuing.origins_in(start, corpus)
     state = warm_start(start, plan, origins)
     before = replace(to_model(key, state.params, plan, []), outputs=None)
-    state, losses = fit(train_key, state, plan, loss=loss, progress=progress)
+    slot = pretraining_slot(checkpoints, key, plan, checkpoints and fingerprint(start))
+    state, losses = fit(train_key, state, plan, loss=loss, checkpoint=slot, progress=progress)
     return continuing.merge(start, before, to_model(key, state.params, plan, losses), origins)
-
-
-def fit(
-    key: jax.Array, state: State, plan: Plan, *, loss: TileLoss | None = None, progress: bool = True
-) -> tuple[State, list[float]]:
-    """Run every round, using up `state`. Returns the new state and each epoch's mean loss."""
-    key, batch_key = jax.random.split(key)
-    upcoming = batches(batch_key, plan)
-    batch = next(upcoming, None)
-    losses: list[float] = []
-    jax.block_until_ready(state)
-    release_freed_memory()
-    with progress_bar(plan, visible=progress) as advance, ThreadPoolExecutor(plan.replicas) as pool:
-        replicas = Replicas(plan, pool, loss)
-        for epoch in range(plan.config.epochs):
-            total = pairs = 0.0
-            for _ in range(plan.rounds_per_epoch):
-                assert batch is not None
-                key, round_key = jax.random.split(key)
-                state, info, batch = replicas.run_round(round_key, state, batch, upcoming)
-                total, pairs = total + float(info.loss), pairs + float(info.pairs)
-                advance(epoch, total / (pairs or 1))
-            if not pairs:
-                raise JaxembError("subsampling left no word pairs; add text or set subsample to 0")
-            losses.append(total / pairs)
-            if loss is None:  # Another loss has a scale of its own.
-                _require_learning(losses[-1], plan.config)
-    del replicas
-    release_freed_memory()
-    return state, losses
-
-
-def _require_learning(loss: float, config: SkipgramConfig) -> None:
-    """The last defence against junk: no sound epoch is much worse than zero vectors are."""
-    untrained = (1 + config.negatives) * math.log(2)
-    if not loss < _MAX_LOSS_RATIO * untrained:
-        raise JaxembError(
-            f"training diverged: the loss went from {untrained:.2f} to {loss:.2f}; "
-            "lower learning_rate"
-        )
 
 
 def to_model(key: jax.Array, params: Params, plan: Plan, losses: list[float]) -> Model:

@@ -18,11 +18,17 @@ def track(items: Iterable[Item], name: str, total: int, *, visible: bool) -> Ite
 
 
 @contextmanager
-def progress_bar(plan: Plan, *, visible: bool) -> Iterator[Callable[[int, float], None]]:
-    """Yields a function to call after each round, with its epoch and that epoch's mean loss."""
+def progress_bar(
+    plan: Plan, rounds: int, *, visible: bool
+) -> Iterator[Callable[[int, float], None]]:
+    """Yields a function to call after each round, with its epoch and that epoch's mean loss.
+
+    `rounds` were done before.
+    """
     epochs, words = plan.config.epochs, plan.corpus.total_words
     with tqdm(
         total=epochs * words,
+        initial=rounds * words // plan.rounds_per_epoch,
         desc=f"epoch 1/{epochs}",
         unit=" words",
         unit_scale=True,
@@ -30,7 +36,6 @@ def progress_bar(plan: Plan, *, visible: bool) -> Iterator[Callable[[int, float]
         mininterval=0.5,
         disable=not visible,
     ) as bar:
-        rounds = 0
 
         def advance(epoch: int, loss: float) -> None:
             nonlocal rounds

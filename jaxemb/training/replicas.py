@@ -51,8 +51,14 @@ class Replicas:
         self._train = partial(_train, shape=shape, replicas=plan.replicas, loss=loss)
         self._spent: list[list[jax.Array]] = []
 
+    def open(self, state: State) -> State:
+        return State(Params(*map(jnp.asarray, state.params)), state.layout)
+
+    def close(self, state: State) -> State:
+        return state
+
     def run_round(
-        self, key: jax.Array, state: State, batch: Batch, upcoming: Iterator[Batch]
+        self, key: np.ndarray, state: State, batch: Batch, upcoming: Iterator[Batch]
     ) -> tuple[State, Info, Batch | None]:
         """Train on a batch, using up `state`, and draw the next while the n-grams are updated."""
         params, layout = state

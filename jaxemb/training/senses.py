@@ -9,7 +9,7 @@ import numpy as np
 
 from jaxemb.algorithms import contexts, skipgram
 from jaxemb.config import ContextConfig, SensesConfig, SkipgramConfig
-from jaxemb.data.corpus import Corpus, in_vocabulary
+from jaxemb.data.corpus import Corpus, in_vocabulary, sample
 from jaxemb.data.memory import release_freed_memory
 from jaxemb.data.ragged import starts_of
 from jaxemb.data.windows import Windows
@@ -17,9 +17,11 @@ from jaxemb.errors import JaxembError, UnsuitableError
 from jaxemb.model.model import Model, Stage
 from jaxemb.model.senses import Classifier, Senses
 from jaxemb.training import induction, relabel, sense_text
+from jaxemb.training.checkpoints import Checkpoints, Slot, fingerprint
+from jaxemb.training.fit import fit
 from jaxemb.training.keys import key_numbers, numpy_generator
 from jaxemb.training.plan import make_plan
-from jaxemb.training.pretrain import fit, to_model
+from jaxemb.training.pretrain import to_model
 from jaxemb.training.warm_start import warm_start
 
 # Words above these shares of the text say little as context, and would be split by topic alone.
@@ -30,6 +32,9 @@ _WARM_EPOCHS, _WARM_RATE = 1, 0.5
 _COLD_EPOCHS, _TRAINED_LENGTH = 2, 3.0
 # As one row among some twenty, a sense's own would leave it almost where its n-grams put it.
 _OWN_WEIGHT = 1
+# The stage takes about 30 bytes for each word of text, and clusters only samples anyway.
+_MAX_WORDS = 60_000_000
+_CLASSIFIER_PARTS = "table", "words", "centroids", "priors"
 
 
 def train_senses(
@@ -38,11 +43,18 @@ def train_senses(
     corpus: Corpus,
     config: SensesConfig = SensesConfig(),
     *,
+    checkpoints: Checkpoints | None = None,
     progress: bool = True,
 ) -> Model:
     """A model with the same words, in which the ambiguous ones have a vector for each sense."""
     retraining = retraining_config(model, config)
     corpus, trained, scale = in_vocabulary(corpus, model.vocabulary), model, 1.0
+    identity = asdict(replace(config, replicas=None)) | {"the seed's key": key_numbers(key)}
+    if checkpoints is not None:
+        identity |= {"the text": fingerprint(corpus), "the start": fingerprint(model)}
+    corpus = sample(
+        corpus, config.max_words or (len(corpus.ids) if config.is_paper else _MAX_WORDS)
+    )
     if not model.vocabulary.counts.any():
         trained = replace(trained, vocabulary=corpus.vocabulary)
     if model.outputs is None and model.subwords is None:
@@ -52,7 +64,11 @@ def train_senses(
         trained = replace(trained, vectors=scale * model.vectors)
     for repeat in range(config.repeats):
         round_key = jax.random.fold_in(key, repeat)
-        trained = _split_and_retrain(round_key, trained, corpus, config, retraining, progress)
+        names = f"clusters-{repeat}", f"senses-{repeat}"
+        slots = [checkpoints and checkpoints.slot(name, identity) for name in names]
+        trained = _split_and_retrain(
+            round_key, trained, corpus, config, retraining, slots, progress
+        )
     if config.is_paper:
         return trained
 
@@ -71,10 +87,11 @@ def _split_and_retrain(
     corpus: Corpus,
     config: SensesConfig,
     retraining: SkipgramConfig,
+    slots: list[Slot | None],
     progress: bool,
 ) -> Model:
     split_key, init_key, train_key = jax.random.split(key, 3)
-    classifier, labels, counts = _split(split_key, model, corpus, config, progress)
+    classifier, labels, counts = _split(split_key, model, corpus, config, slots[0], progress)
     sense_corpus, origins = sense_text.as_corpus(corpus, classifier, labels, counts)
     is_sense = classifier.slots[origins] >= 0
     examples = sense_text.pick_examples(corpus, classifier, labels, counts, config.examples)
@@ -86,7 +103,7 @@ def _split_and_retrain(
         state = skipgram.init(init_key, plan.layout, retraining)
     else:
         state = warm_start(model, plan, origins)
-    state, losses = fit(train_key, state, plan, progress=progress)
+    state, losses = fit(train_key, state, plan, checkpoint=slots[1], progress=progress)
     trained = to_model(key, state.params, plan, losses)
     assert trained.outputs is not None
 
@@ -147,15 +164,28 @@ def splittable_counts(model: Model, corpus: Corpus, config: SensesConfig) -> np.
 
 
 def _split(
-    key: jax.Array, model: Model, corpus: Corpus, config: SensesConfig, progress: bool
+    key: jax.Array,
+    model: Model,
+    corpus: Corpus,
+    config: SensesConfig,
+    slot: Slot | None,
+    progress: bool,
 ) -> tuple[Classifier, relabel.Labels, np.ndarray]:
     sample_key, cluster_key, shuffle_key = jax.random.split(key, 3)
     context, table = make_contexts(model, config)
     text = Windows(corpus.ids, context.radius, context.skipped)
-    batches = induction.word_batches(sample_key, text.ids, splittable_counts(model, corpus, config))
-    with ThreadPoolExecutor(joblib.cpu_count()) as pool:
-        found = induction.cluster_words(cluster_key, table, text, batches, config, pool, progress)
-        classifier = induction.make_classifier(context, table, *found, config)
+    with ThreadPoolExecutor(max(joblib.cpu_count(), jax.local_device_count())) as pool:
+        if saved := slot and slot.load():
+            classifier = Classifier(context, **saved[1])
+        else:
+            wanted = splittable_counts(model, corpus, config)
+            batches = induction.word_batches(sample_key, text.ids, wanted)
+            found = induction.cluster_words(
+                cluster_key, table, text, batches, config, pool, progress
+            )
+            classifier = induction.make_classifier(context, table, *found, config)
+            if slot:
+                slot.save({}, {name: getattr(classifier, name) for name in _CLASSIFIER_PARTS})
         labels = relabel.label(classifier, text, pool, progress)
     if config.random_split:
         labels = relabel.shuffle(numpy_generator(shuffle_key), labels)

@@ -107,7 +107,7 @@ def test_the_shipped_wordnet_is_refused_for_german():
     assert ("dishonest", "honest") in english.antonyms
     with pytest.raises(JaxembError, match="barely overlaps"):
         relate_enough(
-            english, vocabulary("der und das nicht auto car eine auch wurde sich aber nach")
+            english, vocabulary("der und dass nicht auto car eine auch wurde sich aber nach")
         )
 
 

@@ -29,7 +29,7 @@ def test_a_model_comes_back_whole_and_memory_mapped(model, saved):
 
 
 def test_files_are_json_and_plain_arrays(saved):
-    assert {file.suffix for file in saved.iterdir()} == {".json", ".npy"}
+    assert {file.suffix for file in saved.glob("[!.]*")} == {".json", ".npy"}
     assert all(np.load(file, allow_pickle=False).size for file in saved.glob("*.npy"))
 
 
@@ -57,7 +57,7 @@ def test_saving_replaces_a_model_and_spares_other_files(saved):
     old = jaxemb.load(saved)
     jaxemb.save(replace(old, vectors=old.vectors * 2, subwords=None), saved)
     assert np.array_equal(jaxemb.load(saved, verify=True).vectors, old.vectors * 2)
-    names = sorted(file.stem.split("-")[0] for file in saved.iterdir())
+    names = sorted(file.stem.split("-")[0] for file in saved.glob("[!.]*"))
     assert names == ["counts", "model", "notes", "outputs", "vectors", "words"]
 
 

@@ -11,9 +11,9 @@ from jaxemb.data.vocabulary import Vocabulary
 from jaxemb.errors import UnsuitableError
 from jaxemb.evaluation.synonyms import cross_validate
 from jaxemb.model.store import stored_bytes
+from jaxemb.training.pipeline import finetune_if_it_helps
 from jaxemb.training.pulls import plain_pulls
 from jaxemb.training.synonym_batches import Sampler
-from jaxemb.training.trials import finetune_if_it_helps
 from tests import planted
 
 KEY = jax.random.key(0)

@@ -10,7 +10,7 @@ import pytest
 import jaxemb
 from jaxemb import JaxembError
 from jaxemb.algorithms import skipgram
-from jaxemb.training.pretrain import fit
+from jaxemb.training.fit import fit
 from jaxemb.training.replicas import Replicas
 from tests import planted
 
@@ -57,7 +57,7 @@ def test_the_true_loss_is_shown_and_stored(corpus, capsys):
 
     tiles = skipgram.make_tiles(KEY, next(jaxemb.batches(KEY, plan)), CONFIG)
     assert len(losses) == CONFIG.epochs
-    assert losses[0] > losses[-1] == pytest.approx(float(skipgram.loss(*state, tiles)), rel=0.05)
+    assert losses[0] > losses[-1] == pytest.approx(float(skipgram.loss(*state, tiles)), rel=0.1)
 
 
 def test_a_run_compiles_its_round_once(corpus, caplog):

@@ -1,6 +1,10 @@
-"""Run a stage for the pipeline only if it helps."""
+"""Run stages one after another, and skip those that do not help."""
 
+import time
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import jax
 
@@ -8,10 +12,42 @@ from jaxemb.config import FinetuneConfig
 from jaxemb.data.lexicon import Lexicon, fold_positions, relate_enough
 from jaxemb.errors import UnsuitableError
 from jaxemb.evaluation.synonyms import compare
+from jaxemb.model.folder import save
+from jaxemb.model.loading import load
 from jaxemb.model.model import Model
+from jaxemb.training.checkpoints import Slot, fingerprint
 from jaxemb.training.finetune import MIN_NETWORK_PAIRS, finetune_on
 
+Stages = dict[str, Callable[[Any], Model]]
+"""Each makes a model from the one before."""
+
 _HELD_OUT = 0.1
+
+
+def run_stages(
+    stages: Stages, paths: dict[str, Path], last: Model | None, slot: Slot | None
+) -> tuple[dict[str, Model], dict[str, float], dict[str, str]]:
+    """Run and save the stages that have a path, but for those that `slot` shows to be done.
+
+    Returns the models and their seconds, by path, and why any stage was skipped.
+    """
+    saved = slot and slot.load()
+    done: dict[str, Any] = saved[0] if saved else {}
+    models, seconds, skipped = {}, {}, {}
+    for name, path in paths.items():
+        if name not in done or not path.exists() or done[name][0] != fingerprint(load(path)):
+            started = time.perf_counter()
+            try:
+                save(stages[name](last), path)
+            except UnsuitableError as reason:
+                skipped[name] = str(reason) + f" ({path} is from an earlier run)" * path.exists()
+                continue
+            done[name] = fingerprint(load(path)), time.perf_counter() - started
+            if slot:
+                slot.save(done, {})
+        last = models[str(path)] = load(path)
+        seconds[str(path)] = done[name][1]
+    return models, seconds, skipped
 
 
 def require_splits(model: Model) -> Model:
