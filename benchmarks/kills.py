@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from jaxemb.commands.runner import run
-from jaxemb.model.store import MANIFEST
+from jaxemb.model.store import CHECKPOINT, MANIFEST
 
 
 def main(corpus: list[Path], kills: int = 20, seed: int = 0) -> None:
@@ -26,7 +26,7 @@ def main(corpus: list[Path], kills: int = 20, seed: int = 0) -> None:
     generator, inside_saves = np.random.default_rng(seed), 0
     with tempfile.TemporaryDirectory() as scratch:
         whole, broken = Path(scratch, "whole"), Path(scratch, "broken")
-        state = Path(f"{broken}.checkpoint", "state-pretrain")
+        state = broken / CHECKPOINT / "state-pretrain"
         command = [
             sys.executable,
             "-m",

@@ -88,7 +88,7 @@ def main(words: int = 1_000_000, dim: int = 300, work: Path | None = None) -> No
         )
         race(
             "analogy",
-            lambda: jaxemb.analogy(model, *names[:3]),
+            lambda: jaxemb.analogy(model, names[0], names[1], names[2]),
             lambda: peer.most_similar(names[1:3], names[:1]),
             21,
         )

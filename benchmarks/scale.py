@@ -52,7 +52,8 @@ def main(
                     f"{1e9 * training / summary['corpus_words'] / len(model.history[0].losses):.0f}"
                 )
                 # At most: some n-grams share a word's own row in training.
-                tables = f"{(2 * len(model) + len(model.subwords.table)) * padded_width(model.dim) * 4e-9:.2f}"
+                table_rows = 2 * len(model) + len(model.subwords.table)
+                tables = f"{table_rows * padded_width(model.dim) * 4e-9:.2f}"
             score = format_score(judge.scores([model])["mean"][0])
             rows.append(
                 [

@@ -15,6 +15,7 @@ from jaxemb.data.tokens import Tokenizer
 from jaxemb.evaluation.report import write_report
 from jaxemb.evaluation.summary import summarize
 from jaxemb.model.loading import load
+from jaxemb.model.model import Model
 from jaxemb.training.checkpoints import fingerprint
 
 Optional = Literal["senses", "autoencoder", "finetune", "report"]
@@ -87,16 +88,16 @@ def main(
         if start is None:
             corpus = text.encode(progress, tokenizer, min_count)
             identity |= asdict(replace(skipgram_config, replicas=None, lanes=None))
+            identity |= {"the text": fingerprint(corpus)}
             stages["pretrain"] = lambda _: pretrain(key, corpus, skipgram_config, **options)
         else:
-            identity |= {"the start": fingerprint(start)}
-            if "senses" not in skip:
-                corpus = text.encode_for(start, progress)
-        if start is None or "senses" not in skip:
-            identity |= {"the text": fingerprint(corpus)}
-        stages["senses"] = lambda last: require_splits(
-            train_senses(key, last, corpus, senses_config, **options)
-        )
+            identity |= {"the start": fingerprint(start), "the text": repr(text)}
+
+        def find_senses(last: Model) -> Model:
+            encoded = corpus if start is None else text.encode_for(start, progress)
+            return require_splits(train_senses(key, last, encoded, senses_config, **options))
+
+        stages["senses"] = find_senses
         stages["autoencoder"] = lambda last: train_autoencoder(
             key, last, autoencoder_config, progress=progress
         )
@@ -104,7 +105,7 @@ def main(
             key, last, lexicon, finetune_config, progress=progress
         )
         paths = {name: out / _FOLDERS[name] for name in stages if name not in skip}
-        slot = checkpoints and checkpoints.slot("pipeline", identity)
+        slot = checkpoints.slot("pipeline", identity) if checkpoints else None
         made, seconds, skipped = run_stages(stages, paths, start, slot)
 
     models = ({} if start is None else {str(model): start}) | made

@@ -13,10 +13,10 @@ from jaxemb.data.corpus import MIN_COUNT, Corpus, encode_corpus
 from jaxemb.data.sources import builtin_corpus
 from jaxemb.data.tokens import Tokenizer
 from jaxemb.data.vocabulary import Vocabulary
-from jaxemb.errors import JaxembError, require_at_least
+from jaxemb.errors import JaxembError, UnsuitableError, require_at_least
 from jaxemb.model.folder import save
 from jaxemb.model.model import Model
-from jaxemb.model.store import check_destination, stored_bytes
+from jaxemb.model.store import CHECKPOINT, check_destination, stored_bytes
 from jaxemb.training.checkpoints import INTERVAL, Checkpoints
 from jaxemb.training.corpus_cache import cached
 
@@ -78,7 +78,7 @@ class TextFlags:
         encoded = self.encode(progress, model.vocabulary.tokenizer, vocabulary=model.vocabulary)
         sizes = [stage.settings.get("corpus_words") for stage in model.history]
         if self.corpus is None and encoded.total_words not in sizes:
-            raise JaxembError(
+            raise UnsuitableError(
                 "the model was not trained on the built-in corpus; give its text as --corpus"
             )
         return encoded
@@ -86,7 +86,7 @@ class TextFlags:
 
 @dataclass(frozen=True, kw_only=True)
 class CheckpointFlags:
-    """A run is saved in OUT.checkpoint as it goes, and on Ctrl-C or SIGTERM."""
+    """A run is saved in OUT/jaxemb-checkpoint as it goes, and on Ctrl-C or SIGTERM."""
 
     resume: bool = False
     """Go on from the checkpoint, if there is one."""
@@ -99,8 +99,7 @@ class CheckpointFlags:
     def open(self, out: Path, writes: bool = True) -> AbstractContextManager[Checkpoints | None]:
         if not writes:
             return nullcontext()
-        folder = Path(f"{out.resolve()}.checkpoint")
-        return Checkpoints(folder, resume=self.resume, interval=self.checkpoint_seconds)
+        return Checkpoints(out / CHECKPOINT, resume=self.resume, interval=self.checkpoint_seconds)
 
 
 def finish(

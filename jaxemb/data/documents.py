@@ -56,10 +56,13 @@ def _no_column(found: str, column: str | None) -> JaxembError:
 
 
 def read_records(records: Iterable[Mapping[str, Any]], column: str | None) -> Iterator[Any]:
-    name = None
+    first, names = None, None
     for record in records:
-        name = name or choose_column(list(record), column)
-        yield record[name if name in record else choose_column(list(record), name)]
+        if names != record.keys():
+            names, name = record.keys(), choose_column(list(record), column)
+            if (first := first or str(name).lower()) != str(name).lower():
+                raise JaxembError(f"the text was under {first!r}, and is now under {name!r}")
+        yield record[name]
 
 
 def _read_json_lines(lines: Iterable[str], column: str | None) -> Iterator[Any]:

@@ -9,6 +9,7 @@ from jaxemb.config import NgramConfig
 
 _FNV_OFFSET = np.uint32(2166136261)
 _FNV_PRIME = np.uint32(16777619)
+_WORDS_AT_ONCE = 8192
 
 
 class Ngrams(NamedTuple):
@@ -20,6 +21,12 @@ class Ngrams(NamedTuple):
 
 def hash_ngrams(words: Sequence[str | bytes], config: NgramConfig) -> Ngrams:
     """The 32-bit FNV-1a hash of every n-gram of every `<word>`, as fastText computes it."""
+    starts = range(0, max(1, len(words)), _WORDS_AT_ONCE)
+    parts = [_hash_some(words[start : start + _WORDS_AT_ONCE], start, config) for start in starts]
+    return Ngrams(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _hash_some(words: Sequence[str | bytes], first: int, config: NgramConfig) -> Ngrams:
     spelt = [word.encode(errors="replace") if isinstance(word, str) else word for word in words]
     text = np.frombuffer(b"<%b>" % b"><".join(spelt) if spelt else b"", np.int8)
     # Offsets of the characters: every byte that is not a UTF-8 continuation, 10xxxxxx.
@@ -46,7 +53,7 @@ def hash_ngrams(words: Sequence[str | bytes], config: NgramConfig) -> Ngrams:
     wanted = (lengths >= config.min_ngram) & (lengths <= remaining[:, None])
     is_bracket = (remaining == 1) | (remaining == sizes[owner])
     wanted[is_bracket, :1] = False
-    return Ngrams(hashes[wanted], np.repeat(owner, wanted.sum(axis=1)))
+    return Ngrams(hashes[wanted], np.repeat(first + owner, wanted.sum(axis=1)))
 
 
 def bucket_keys(hashes: np.ndarray, config: NgramConfig) -> np.ndarray:

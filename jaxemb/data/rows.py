@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from jaxemb.config import NgramConfig
+from jaxemb.data.memory import POOL
 from jaxemb.data.ngrams import bucket_keys, hash_ngrams
 
 
@@ -31,12 +33,17 @@ class Rows(NamedTuple):
 def assign_rows(words: Sequence[str], config: NgramConfig) -> Rows:
     """Group the words' n-gram buckets into rows."""
     ngrams = hash_ngrams(words, config)
-    keys, key_of_ngram = np.unique(bucket_keys(ngrams.hashes, config), return_inverse=True)
+    # Arrow finds the distinct hashes in one pass, so only those are sorted.
+    distinct = pc.dictionary_encode(ngrams.hashes, memory_pool=POOL)
+    keys, ranks = np.unique(
+        bucket_keys(distinct.dictionary.to_numpy(), config), return_inverse=True
+    )
+    key_of_ngram = ranks.astype(np.int32)[distinct.indices.to_numpy()]
     buckets, bucket_of_key = np.unique(keys >> 32, return_inverse=True)
 
     # A slot is one of fastText's rows: a word's own, or an occupied bucket.
-    own = np.arange(len(words))
-    slots = np.concatenate([own, len(words) + bucket_of_key[key_of_ngram]])
+    own = np.arange(len(words), dtype=np.int32)
+    slots = np.concatenate([own, (len(words) + bucket_of_key).astype(np.int32)[key_of_ngram]])
     owners = np.concatenate([own, ngrams.words])
     # Equal sums of random 64-bit tags mean equal words, but for a chance of about rows**2 / 2**65.
     tags = np.random.default_rng(0).integers(2**64, size=len(words), dtype=np.uint64)

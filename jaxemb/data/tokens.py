@@ -50,7 +50,8 @@ class Tokenizer:
 
     def tokenize(self, text: str) -> list[str]:
         """Normalise text and split it into words."""
-        return _PATTERNS[self.split].findall(self.normalize(text))
+        # Letting go of the interpreter at every match costs more than other threads gain.
+        return _PATTERNS[self.split].findall(self.normalize(text), concurrent=False)
 
     def cut(self, text: str) -> list[str]:
         """Text in pieces, unchanged: its words at the odd places, and the rest between them."""

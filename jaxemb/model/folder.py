@@ -14,7 +14,7 @@ from jaxemb.data.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
 from jaxemb.model import store
 from jaxemb.model.int8 import dequantize, quantize
-from jaxemb.model.model import Model, Sources, Stage, Subwords
+from jaxemb.model.model import Model, Sources, Stage, Subwords, is_finite
 from jaxemb.model.senses import Classifier, Senses
 
 VERSION = 2
@@ -59,7 +59,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     try:
         _check_parts(parts, model.layers)
         for name, part in parts.items():
-            if name != "words" and not np.isfinite(part).all():
+            if name != "words" and not is_finite(part):
                 raise ValueError(f"{name} holds NaN or infinity")
     except ValueError as error:
         raise JaxembError(f"the model was not saved: {error}") from None

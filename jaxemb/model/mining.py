@@ -1,6 +1,7 @@
 """Find pairs of words that may be synonyms, for a person to review."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,8 +12,6 @@ from jaxemb.data.wordnet import wordnet_lexicon
 from jaxemb.model.model import Model
 from jaxemb.model.nearest import nearest_words
 
-# A search engine's stemmer already joins these forms.
-_ENDING = re.compile(r"'s|s'?|es|e?d|ing")
 _NEGATION = re.compile(r"(un|non|dis|in|im|il|ir|anti)-?")
 
 
@@ -21,8 +20,11 @@ def mine_synonyms(
 ) -> list[Candidate]:
     """Words that are among each other's nearest, nearest first.
 
-    Model numbers, inflections, negations and the lexicon's antonyms are left out.
+    Model numbers, forms of one word, negations and the lexicon's antonyms are left out.
     """
+    from nltk.stem.snowball import EnglishStemmer  # Slow to import.
+
+    stem = EnglishStemmer().stem  # A search engine's stemmer already joins forms of one word.
     words = np.arange(min(config.top, len(model)))
     others, cosines = nearest_words(model, words, config.per_word, config.top)
     first, second, cosines = words.repeat(others.shape[1]), others.ravel(), cosines.ravel()
@@ -35,15 +37,14 @@ def mine_synonyms(
     return [
         Candidate(model.words[a], model.words[b], float(cosine), int(counts[a]), int(counts[b]))
         for a, b, cosine in zip(first[kept], second[kept], cosines[kept], strict=True)
-        if _may_be_synonyms(model.words[a].casefold(), model.words[b].casefold())
+        if _may_be_synonyms(stem, model.words[a].casefold(), model.words[b].casefold())
     ]
 
 
-def _may_be_synonyms(*words: str) -> bool:
+def _may_be_synonyms(stem: Callable[[str], str], *words: str) -> bool:
     short, long = sorted(words, key=len)
     # Codes that differ in a digit share their n-grams and contexts, and name different things.
     if short == long or any(character.isdigit() for character in short + long):
         return False
-    is_inflection = long.startswith(short) and _ENDING.fullmatch(long, len(short))
     is_negation = long.endswith(short) and _NEGATION.fullmatch(long, 0, len(long) - len(short))
-    return not (is_inflection or is_negation)
+    return not is_negation and stem(short) != stem(long)

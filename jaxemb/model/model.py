@@ -97,13 +97,10 @@ class Model:
     def trained_with(self) -> SkipgramConfig:
         """The settings that made these vectors, as far as they are known; else the defaults."""
         made_by = self.history[0].settings if self.history else {}
-        known = {each.name for each in fields(SkipgramConfig)} & made_by.keys() - {
-            "replicas",
-            "lanes",
-        }
-        ngrams = asdict(self.subwords.config) if self.subwords else {"max_ngram": 0}
-        settings: dict[str, Any] = {name: made_by[name] for name in known} | ngrams
-        return SkipgramConfig(**settings | {"dim": self.dim})
+        names = {each.name for each in fields(SkipgramConfig)} - {"replicas", "lanes"}
+        settings = {name: made_by[name] for name in names & made_by.keys()} | {"dim": self.dim}
+        settings |= asdict(self.subwords.config) if self.subwords else {"max_ngram": 0}
+        return SkipgramConfig(**settings)
 
     def require_trainable(self, task: str) -> None:
         if self.layers or self.int8:
@@ -133,6 +130,11 @@ class Model:
         if self.senses is None:
             raise JaxembError("this model has no senses; `jaxemb senses` finds them")
         return self.senses
+
+
+def is_finite(array: np.ndarray) -> bool:
+    """Without a mask as large as the array: NaN spreads to the extremes."""
+    return bool(np.isfinite([array.min(initial=0), array.max(initial=0)]).all())
 
 
 def inverse_norms(vectors: np.ndarray) -> np.ndarray:

@@ -64,6 +64,8 @@ def embed(
     `sense` picks a sense, for all the words or for each. So does a name such as `bank#1`.
     """
     if isinstance(words, str):
+        if sense is None and (row := model.vocabulary.find(words)) is not None:
+            return np.asarray(model.vectors)[row].copy()  # Ten times as fast as a list of one.
         return embed(model, [words], sense=sense)[0]
     words = list(words)
     senses = list(sense) if isinstance(sense, Iterable) else [sense] * len(words)
@@ -83,10 +85,10 @@ def embed(
 
 def similarity(model: Model, first: str | Iterable[str], second: str | Iterable[str]) -> Any:
     """The cosine of two words, or an array of them for two lists, or for a word and a list."""
-    sides = unit(embed(model, first)), unit(embed(model, second))
-    if sides[0].ndim == sides[1].ndim == 2 and len(sides[0]) != len(sides[1]):
-        raise JaxembError(f"the lists have {len(sides[0])} and {len(sides[1])} words")
-    cosines = np.sum(sides[0] * sides[1], axis=-1)
+    a, b = embed(model, first), embed(model, second)
+    if a.ndim == b.ndim == 2 and len(a) != len(b):
+        raise JaxembError(f"the lists have {len(a)} and {len(b)} words")
+    cosines = np.vecdot(a, b) / (np.vecdot(a, a) ** 0.5 * np.vecdot(b, b) ** 0.5 + 1e-30)
     return cosines if cosines.ndim else float(cosines)
 
 

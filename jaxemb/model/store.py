@@ -25,6 +25,7 @@ MODEL_FORMAT = "jaxemb-model"
 _PART_FILE = re.compile(r"[a-z_0-9]+-[0-9a-f]{8}\.(npy|json)")
 _DRAFT_PREFIX = ".jaxemb-draft-"
 _LOCK = ".jaxemb-lock"
+CHECKPOINT = "jaxemb-checkpoint"
 
 
 def check_destination(folder: Path, format: str = MODEL_FORMAT) -> None:
@@ -42,8 +43,8 @@ def check_destination(folder: Path, format: str = MODEL_FORMAT) -> None:
 
 
 def _may_be_left(name: str) -> bool:
-    """Whether a first save that was killed could have left this file."""
-    return name.startswith((_DRAFT_PREFIX, _LOCK)) or bool(_PART_FILE.fullmatch(name))
+    """Whether a first run or save that was killed could have left this."""
+    return name.startswith((_DRAFT_PREFIX, _LOCK, CHECKPOINT)) or bool(_PART_FILE.fullmatch(name))
 
 
 def _current_files(folder: Path, format: str = MODEL_FORMAT) -> set[str] | None:

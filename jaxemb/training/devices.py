@@ -12,7 +12,8 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxemb.algorithms import skipgram
 from jaxemb.algorithms.rounds import Info
 from jaxemb.algorithms.sgd import TileLoss
-from jaxemb.algorithms.skipgram import State
+from jaxemb.algorithms.skipgram import Params, State
+from jaxemb.algorithms.subwords import Layout
 from jaxemb.algorithms.tiles import Batch
 from jaxemb.errors import JaxembError
 from jaxemb.training.plan import Plan
@@ -57,7 +58,13 @@ class Devices:
 
     def __init__(self, plan: Plan, loss: TileLoss | None) -> None:
         mesh, whole = Mesh(np.array(jax.devices()), (_AXIS,)), PartitionSpec()
-        step = partial(skipgram.step, config=plan.config, loss=loss, axis_name=_AXIS)
+
+        def step(
+            key: jax.Array, params: Params, layout: Layout, batch: Batch
+        ) -> tuple[Params, Info]:
+            state, info = skipgram.step(key, State(params, layout), batch, plan.config, loss, _AXIS)
+            return state.params, info
+
         mapped = jax.shard_map(step, mesh=mesh, in_specs=whole, out_specs=whole, check_vma=False)
         self._sharding = NamedSharding(mesh, whole)
         self._step = jax.jit(mapped, donate_argnums=1)
@@ -74,10 +81,14 @@ class Devices:
     ) -> tuple[State, Info, Batch | None]:
         """Train on a batch, using up `state`, and read the next while the devices work."""
         try:
-            state, info = self._step(self._everywhere(key), state, self._everywhere(batch))
+            params, info = self._step(self._everywhere(key), *state, self._everywhere(batch))
             next_batch = next(upcoming, None)
             # An unbounded queue of collectives can hang, so each round is waited for.
-            return jax.block_until_ready(state), jax.device_get(info), next_batch
+            return (
+                State(jax.block_until_ready(params), state.layout),
+                jax.device_get(info),
+                next_batch,
+            )
         except (jax.errors.JaxRuntimeError, ValueError) as error:
             if jax.process_count() == 1:
                 raise

@@ -43,9 +43,9 @@ def pretraining_slot(
     checkpoints: Checkpoints | None, key: jax.Array, plan: Plan, start: object = None
 ) -> Slot | None:
     """Where `fit` saves a first stage. `start` tells apart the models that it may go on from."""
-    return checkpoints and checkpoints.slot(
-        "pretrain", identity_of(key, plan) | {"the start": start}
-    )
+    if checkpoints is None:
+        return None
+    return checkpoints.slot("pretrain", identity_of(key, plan) | {"the start": start})
 
 
 def fit(
@@ -83,9 +83,10 @@ def fit(
             state, info, batch = workers.run_round(keys[index], state, batch, upcoming)
             epoch = index // rounds
             sums[epoch] += info
-            advance(epoch, sums[epoch, 0] / (sums[epoch, 1] or 1))
+            total, pairs = sums[epoch]
+            advance(epoch, total / (pairs or 1))
             if (index + 1) % rounds == 0:
-                _require_learning(*sums[epoch], plan.config, is_stock=loss is None)
+                _require_learning(total, pairs, plan.config, is_stock=loss is None)
             must_stop = devices.on_any_host(asked_to_stop.is_set())
             if checkpoint and (must_stop or checkpoint.owner.is_due()):
                 figures = {"rounds": index + 1, "rounds_per_epoch": rounds, "sums": sums.tolist()}

@@ -72,12 +72,14 @@ def make_plan(
     rows = assign_rows(corpus.vocabulary.words, config)
     if own_weights is not None:
         rows.copies[: len(counts)] += own_weights * _sizes(rows)
+    layout = _layout(rows)
+    rows = rows._replace(members=np.asarray(layout.members))  # On a CPU, one copy then serves both.
     release_freed_memory()
     return Plan(
         corpus=corpus,
         config=config,
         rows=rows,
-        layout=_layout(rows),
+        layout=layout,
         keep_probabilities=keep.astype(np.float32),
         noise_weights=noise_weights.astype(np.float32),
         replicas=replicas,

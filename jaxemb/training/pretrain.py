@@ -11,7 +11,7 @@ from jaxemb.algorithms.skipgram import Params
 from jaxemb.config import NgramConfig, SkipgramConfig
 from jaxemb.data.corpus import Corpus
 from jaxemb.errors import JaxembError
-from jaxemb.model.model import Model, Stage, Subwords
+from jaxemb.model.model import Model, Stage, Subwords, is_finite
 from jaxemb.training import continuing
 from jaxemb.training.checkpoints import Checkpoints, fingerprint
 from jaxemb.training.fit import fit, pretraining_slot
@@ -62,7 +62,7 @@ def to_model(key: jax.Array, params: Params, plan: Plan, losses: list[float]) ->
     for words in np.resize(np.argsort(rows.lengths).astype(np.int32), pieces):
         composed = subwords.compose(params.inputs, plan.layout, words)
         vectors[words] = np.asarray(composed)[:, : config.dim]
-    if not np.isfinite(vectors).all():
+    if not is_finite(vectors):
         raise JaxembError("training diverged: some vectors are not finite; lower the learning rate")
 
     ngrams = None

@@ -65,7 +65,7 @@ def train_senses(
     for repeat in range(config.repeats):
         round_key = jax.random.fold_in(key, repeat)
         names = f"clusters-{repeat}", f"senses-{repeat}"
-        slots = [checkpoints and checkpoints.slot(name, identity) for name in names]
+        slots = [checkpoints.slot(name, identity) if checkpoints else None for name in names]
         trained = _split_and_retrain(
             round_key, trained, corpus, config, retraining, slots, progress
         )

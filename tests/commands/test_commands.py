@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -13,6 +14,7 @@ import pytest
 
 import jaxemb
 from tests import planted
+from tests.test_docs import blocks
 
 JAXEMB = Path(sysconfig.get_path("scripts"), "jaxemb")
 
@@ -29,8 +31,20 @@ def run(tmp_path):
     return run
 
 
-def test_the_commands_work_with_no_arguments(run, tmp_path):
-    assert "lexicon seen" in run("train.pipeline").stdout
+def test_the_readmes_examples_and_the_commands_with_no_arguments(run, tmp_path, monkeypatch):
+    (tmp_path / "articles").mkdir()
+    for path in sorted(jaxemb.builtin_corpus().iterdir())[:12]:
+        shutil.copy(path, tmp_path / "articles")
+    lines = "".join(blocks("README.md", "sh")).splitlines()
+    commands = [part.strip() for line in lines for part in line.partition("#")[0].split("&&")]
+    commands = [each for each in commands if not each.startswith(("pip ", "python -m pytest"))]
+    assert commands[0] == "python -m train.pipeline"
+    for command in commands:
+        done = run(command.removeprefix("python -m "))
+        assert done.returncode == 0, done.stderr
+    monkeypatch.chdir(tmp_path)
+    exec("".join(blocks("README.md", "python")), {})
+
     stages = "pretrained", "senses", "compressed", "tuned"
     assert [len(jaxemb.load(tmp_path / "models" / name).history) for name in stages] == [1, 2, 3, 4]
     assert "held_out_recall" in (tmp_path / "models" / "report.html").read_text("utf-8")

@@ -69,6 +69,7 @@ def test_a_tsv_title_may_start_with_a_quotation_mark(tmp_path):
         ("a.csv", "id,text\n1,a b\n2,c, d\n"),
         ("a.tsv", 'title\ttext\nx\t"a\tb"\n"Heroes\ta b\nA 12"\tc d\n'),
         ("a.jsonl", '{"text": "a b"}\n\n{"text": "c\n'),
+        ("a.jsonl", '{"id": 1}\n\n{"id": 2, "text": "c d"}\n'),
         ("a.jsonl", '{"text": "a b"}\n\n{"title": "c d"}\n'),
     ],
 )

@@ -52,6 +52,15 @@ def test_a_stored_version_1_model_with_senses_opens():
     assert list(map(list, jaxemb.list_senses(model, "bank"))) == expected["senses"]
 
 
+def test_a_stored_version_2_model_with_layers_and_int8_opens():
+    folder = Path(__file__).parent / "stored"
+    model = jaxemb.load(folder / "version-2", verify=True)
+    expected = json.loads((folder / "version-2-vectors.json").read_bytes())
+    np.testing.assert_allclose(jaxemb.embed(model, expected), list(expected.values()), atol=1e-6)
+    assert model.int8
+    assert len(model.layers) == 3
+
+
 def test_saving_replaces_a_model_and_spares_other_files(saved):
     (saved / "notes.txt").write_text("mine")
     old = jaxemb.load(saved)

@@ -122,6 +122,7 @@ def test_words_cut_in_mid_character_stay_distinct(tmp_path):
     "text",
     [
         "3 2\r\na 1 2 \r\n\r\n. . . 3e0  4\r\na 5 6",
+        "2 2\ra 1 2\r. . . 3 4\r",
         "\ufeffa\t1.0\t2\n. . .\t3\t+4\n",
     ],
 )

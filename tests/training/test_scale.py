@@ -124,7 +124,7 @@ def wait_for(path, process):
 
 def test_a_terminated_then_killed_pipeline_gives_the_same_bytes(start, model, tmp_path):
     flags = "--out out --skip senses autoencoder finetune report --checkpoint-seconds 0 --resume"
-    saved = tmp_path / "out.checkpoint" / "state-pretrain" / "model.json"
+    saved = tmp_path / "out" / "jaxemb-checkpoint" / "state-pretrain" / "model.json"
     wait_for(saved, first := start(flags, "pipeline"))
     first.send_signal(signal.SIGTERM)
     assert "go on with --resume" in first.communicate(timeout=60)[0]
@@ -136,7 +136,7 @@ def test_a_terminated_then_killed_pipeline_gives_the_same_bytes(start, model, tm
     second.wait()
     assert start(flags, "pipeline").wait(120) == 0
     assert np.array_equal(jaxemb.load(tmp_path / "out" / "pretrained").vectors, model.vectors)
-    assert not (tmp_path / "out.checkpoint").exists()
+    assert not (tmp_path / "out" / "jaxemb-checkpoint").exists()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Gloo on loopback")
@@ -148,9 +148,12 @@ def test_two_processes_of_two_devices_survive_a_lost_peer(start, words, tmp_path
         return [start(f"{flags} --process-id {n}", JAX_NUM_CPU_DEVICES="2") for n in (0, 1)]
 
     first, second = launch("--checkpoint-seconds 0")
-    wait_for(tmp_path / "out.checkpoint" / "state-pretrain" / "model.json", first)
+    wait_for(tmp_path / "out" / "jaxemb-checkpoint" / "state-pretrain" / "model.json", first)
     second.kill()
-    assert first.wait(120) != 0
+    # It would exit by itself a minute later, when JAX gives up on the peer's heartbeat.
+    assert any("has another host stopped?" in line for line in first.stdout)
+    first.kill()
+    first.wait()
     assert [process.wait(120) for process in launch("--resume")] == [0, 0]
     model = jaxemb.load(tmp_path / "out")
     assert model.history[0].settings["replicas"] == 4

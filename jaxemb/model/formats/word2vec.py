@@ -16,7 +16,7 @@ from jaxemb.model.formats.reading import BLOCK_BYTES, Reader, decode, require_di
 
 Table = tuple[list[str], np.ndarray]
 
-_HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t\r]*\n")
+_HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(\r\n?|\n)")
 # No text has these, and 4,000 bytes of floats almost surely do.
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
 _SAMPLE_BYTES = 4000
@@ -29,7 +29,7 @@ def read(reader: Reader) -> Table:
         reader.read(3)
     start = reader.peek(BLOCK_BYTES)
     if not (header := _HEADER.match(start)):
-        fields = start.lstrip().partition(b"\n")[0].split()
+        fields = _first_fields(start)
         dim = next(
             (n for n, field in enumerate(fields[:0:-1]) if not _is_float(field)), len(fields) - 1
         )
@@ -45,7 +45,7 @@ def read(reader: Reader) -> Table:
     reader.require(2 * count * dim, f"{count:,} vectors of {dim:,} numbers")
     reader.read(header.end())
     body = start[header.end() :]
-    first = body.lstrip().partition(b"\n")[0].split()
+    first = _first_fields(body)
     is_text = len(first) > dim and all(map(_is_float, first[-dim:]))
     sample = body[:_SAMPLE_BYTES]
     if not is_text and (_CONTROL.search(sample) or "\\x" in decode(sample)[:-12] or len(first) < 3):
@@ -57,6 +57,10 @@ def read(reader: Reader) -> Table:
             f"and holds {len(words):,}"
         )
     return words, vectors
+
+
+def _first_fields(text: bytes) -> list[bytes]:
+    return re.split(rb"[\r\n]", text.lstrip(), maxsplit=1)[0].split()
 
 
 def _is_float(field: bytes) -> bool:
@@ -95,7 +99,7 @@ def _read_text(reader: Reader, dim: int, first_line: int) -> Table:
 
 def _whole_lines(reader: Reader) -> Iterator[bytes]:
     while len(ahead := reader.peek(BLOCK_BYTES)) == BLOCK_BYTES:
-        if not (size := ahead.rfind(b"\n") + 1):
+        if not (size := ahead.rfind(b"\n") + 1 or ahead.rfind(b"\r") + 1):
             raise JaxembError(f"it has a line of more than {BLOCK_BYTES:,} bytes")
         yield reader.read(size)
     yield reader.read(BLOCK_BYTES)
@@ -103,7 +107,7 @@ def _whole_lines(reader: Reader) -> Iterator[bytes]:
 
 def _parse_lines(block: bytes, dim: int, first_line: int) -> Table:
     """Lines are split from the right, because some of GloVe's words hold spaces."""
-    lines = [line.strip() for line in block.split(b"\n")]
+    lines = [line.strip() for line in block.splitlines()]
     texts = pa.array(list(filter(None, lines)), pa.binary()).view(pa.string())
     fields = pc.ascii_split_whitespace(texts, max_splits=dim, reverse=True).flatten()
     try:
