@@ -7,7 +7,8 @@ from typing import Any, Literal
 from jaxemb.commands.lexicons import LexiconFlags
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import run
-from jaxemb.commands.training import CheckpointFlags, TextFlags, check_run
+from jaxemb.commands.text import TextFlags
+from jaxemb.commands.training import CheckpointFlags, check_run
 from jaxemb.config import AutoencoderConfig, FinetuneConfig, SensesConfig, SkipgramConfig
 from jaxemb.data.corpus import MIN_COUNT
 from jaxemb.data.pairs import read_pairs

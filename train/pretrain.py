@@ -5,7 +5,8 @@ from pathlib import Path
 
 from jaxemb.commands.hosts import HostFlags
 from jaxemb.commands.runner import DEFAULT_MODEL, run
-from jaxemb.commands.training import CheckpointFlags, TextFlags, check_run, finish
+from jaxemb.commands.text import TextFlags
+from jaxemb.commands.training import CheckpointFlags, check_run, finish
 from jaxemb.config import SkipgramConfig
 from jaxemb.data.corpus import MIN_COUNT
 from jaxemb.data.tokens import Tokenizer

@@ -4,7 +4,8 @@ import time
 from pathlib import Path
 
 from jaxemb.commands.runner import DEFAULT_MODEL, DEFAULT_SENSES_MODEL, run
-from jaxemb.commands.training import CheckpointFlags, TextFlags, check_run, finish
+from jaxemb.commands.text import TextFlags
+from jaxemb.commands.training import CheckpointFlags, check_run, finish
 from jaxemb.config import SensesConfig
 from jaxemb.model.loading import load
 

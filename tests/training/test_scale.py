@@ -18,7 +18,7 @@ import pytest
 import jaxemb
 from jaxemb import Checkpoints, JaxembError
 from jaxemb.algorithms import skipgram
-from jaxemb.commands import training
+from jaxemb.commands import text as text_flags
 from jaxemb.data import counting, sources
 from jaxemb.data.vocabulary import Vocabulary
 from jaxemb.training import corpus_cache
@@ -222,12 +222,12 @@ def test_batches_reach_past_2_to_the_31(tmp_path):
 def test_an_encoded_corpus_is_reused_only_while_nothing_changed(tmp_path, monkeypatch):
     monkeypatch.setenv("JAXEMB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(corpus_cache, "MIN_BYTES", 0)
-    reads, encode = [], training.encode_corpus
+    reads, encode = [], text_flags.encode_corpus
     monkeypatch.setattr(
-        training, "encode_corpus", lambda *a, **k: reads.append(1) or encode(*a, **k)
+        text_flags, "encode_corpus", lambda *a, **k: reads.append(1) or encode(*a, **k)
     )
     (path := tmp_path / "text.txt").write_text("A b c\n" * 9)
-    flags, plain = training.TextFlags(corpus=[path]), jaxemb.Tokenizer()
+    flags, plain = text_flags.TextFlags(corpus=[path]), jaxemb.Tokenizer()
 
     first = flags.encode(False, plain)
     assert np.array_equal(flags.encode(False, plain).ids, first.ids)
