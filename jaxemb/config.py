@@ -47,7 +47,7 @@ class SkipgramConfig(NgramConfig):
     subsample: float = 1e-4
     """Words that make up more than about this share of the text are thinned out. 0 keeps all."""
     replicas: int | None = None
-    """Threads that train side by side. By default, as many as the cores and the corpus can use."""
+    """Threads or devices that train side by side. By default, as many as the corpus can use."""
     lanes: int | None = None
     """Tiles in a step, a multiple of 16. By default 16 on a CPU, and up to 512 on a GPU."""
 

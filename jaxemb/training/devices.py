@@ -1,7 +1,8 @@
-"""Run `skipgram.step` on every device of every host, with a replica on each."""
+"""Run `skipgram.step` on the devices of every host, with a replica on each."""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 import jax
@@ -57,7 +58,11 @@ class Devices:
     """Each device holds all the tables, trains on its part of a batch, and makes the same merge."""
 
     def __init__(self, plan: Plan, loss: TileLoss | None) -> None:
-        mesh, whole = Mesh(np.array(jax.devices()), (_AXIS,)), PartitionSpec()
+        # The hosts take turns, so that each has a replica even if some devices are not needed.
+        by_host = (jax.local_devices(host) for host in range(jax.process_count()))
+        in_turns = [device for turn in zip_longest(*by_host) for device in turn if device]
+        mesh, whole = Mesh(np.array(in_turns[: plan.replicas]), (_AXIS,)), PartitionSpec()
+        self._local_devices = mesh.local_devices
 
         def step(
             key: jax.Array, params: Params, layout: Layout, batch: Batch
@@ -96,7 +101,7 @@ class Devices:
 
     def _everywhere(self, tree: Any) -> Any:
         def copies(array: Any) -> jax.Array:
-            parts = [jax.device_put(array, device) for device in jax.local_devices()]
+            parts = [jax.device_put(array, device) for device in self._local_devices]
             return jax.make_array_from_single_device_arrays(array.shape, self._sharding, parts)
 
         return jax.tree.map(copies, tree)

@@ -25,8 +25,10 @@ _MIN_ROUND_TOKENS = 2048
 # The n-gram work is per distinct word, so it pays to make a round this long.
 _ROUND_TOKENS_PER_REPLICA = 250_000
 # A replica with less to do than this costs more to merge than it saves.
-_MIN_TOKENS_PER_REPLICA = 30_000
-_MAX_DEFAULT_REPLICAS = 16
+_MIN_TOKENS_PER_THREAD = 30_000
+# With less, the merge damps frequent words so much that the vectors are worse.
+_MIN_TOKENS_PER_DEVICE = 12_000
+_MAX_DEFAULT_THREADS = 16
 _MAX_LANES, _MIN_STEPS = 512, 48
 
 
@@ -63,9 +65,7 @@ def make_plan(
     noise_weights = (noise / noise.sum()) / (kept / kept.sum())
 
     run_tokens = kept.sum() * config.epochs
-    replicas = (
-        (config.replicas or _useful_threads(run_tokens)) if uses_threads() else jax.device_count()
-    )
+    replicas = _replicas(config.replicas, run_tokens)
     round_tokens = round_tokens or _round_tokens(run_tokens, replicas, len(counts))
     if jax.default_backend() != "cpu" and config.lanes is None:
         config = replace(config, lanes=accelerator_lanes(round_tokens / replicas))
@@ -95,7 +95,7 @@ def _keep_probabilities(counts: np.ndarray, total_words: int, threshold: float) 
 
 
 def uses_threads() -> bool:
-    """Whether replicas are threads on one CPU device. Otherwise each device is one."""
+    """Whether replicas are threads on one CPU device. Otherwise each is a device."""
     return jax.default_backend() == "cpu" and jax.device_count() == 1
 
 
@@ -107,10 +107,16 @@ def accelerator_lanes(replica_tokens: float) -> int:
     )
 
 
-def _useful_threads(run_tokens: float) -> int:
-    # With r replicas a round holds run_tokens / (r x the rounds per replica), split r ways.
-    useful = math.isqrt(int(run_tokens / (_MIN_ROUNDS_PER_REPLICA * _MIN_TOKENS_PER_REPLICA)))
-    return max(1, min(joblib.cpu_count(), useful, _MAX_DEFAULT_REPLICAS))
+def _replicas(asked: int | None, run_tokens: float) -> int:
+    def useful(tokens_each: int) -> int:
+        # With r replicas a round holds run_tokens / (r x the rounds per replica), split r ways.
+        return math.isqrt(int(run_tokens / (_MIN_ROUNDS_PER_REPLICA * tokens_each)))
+
+    if uses_threads():
+        most = min(joblib.cpu_count(), _MAX_DEFAULT_THREADS)
+        return asked or max(1, min(most, useful(_MIN_TOKENS_PER_THREAD)))
+    wanted = asked or useful(_MIN_TOKENS_PER_DEVICE)
+    return max(jax.process_count(), min(jax.device_count(), wanted))
 
 
 def _round_tokens(run_tokens: float, replicas: int, words: int) -> int:
