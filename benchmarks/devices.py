@@ -16,7 +16,7 @@ from jaxemb.commands.runner import run
 
 def main(
     corpus: list[Path],
-    cases: tuple[str, ...] = ("device", "2p", "4p", "8d", "32d", "512l"),
+    cases: tuple[str, ...] = ("device", "2p", "4p", "8d", "32a", "32t", "512l"),
     flags: str = "",
 ) -> None:
     """Train on this machine's devices in several arrangements, and show speed and quality.
@@ -24,8 +24,8 @@ def main(
     Args:
         corpus: Raw English text.
         cases: 'default' is what the machine gives, such as its GPUs. 'device' is one replica.
-            2p is 2 processes over loopback, 8d is 8 virtual CPU devices, 8t is 8 threads, and
-            512l is one replica with a GPU's 512 lanes.
+            2p is 2 processes over loopback, and 8t is 8 threads. 8d is 8 virtual CPU devices, and
+            8a leaves it to the trainer how many to use. 512l is a GPU's 512 lanes.
         flags: More flags for `train.pretrain`.
     """
     judge = Judge(ENGLISH, "analogies")
@@ -54,10 +54,13 @@ def _train(case: str, flags: list[str]) -> dict[str, float]:
         "device": ["--replicas 1"],
         "t": [f"--replicas {number}"],
         "l": [f"--replicas 1 --lanes {number}"],
-        "d": [""],
+        "d": [f"--replicas {number}"],
+        "a": [""],
         "p": [f"{hosts} --process-id {index}" for index in range(number)],
     }[kind]
-    virtual = {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": str(number)} if kind == "d" else {}
+    virtual = (
+        {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": str(number)} if kind in ("d", "a") else {}
+    )
     command = [
         sys.executable,
         "-m",

@@ -24,10 +24,8 @@ _MIN_ROUNDS_PER_REPLICA = 32
 _MIN_ROUND_TOKENS = 2048
 # The n-gram work is per distinct word, so it pays to make a round this long.
 _ROUND_TOKENS_PER_REPLICA = 250_000
-# A replica with less to do than this costs more to merge than it saves.
-_MIN_TOKENS_PER_THREAD = 30_000
-# With less, the merge damps frequent words so much that the vectors are worse.
-_MIN_TOKENS_PER_DEVICE = 12_000
+# With less to do, a replica costs more to merge than it saves, and the vectors are worse.
+_MIN_TOKENS_PER_REPLICA = 30_000
 _MAX_DEFAULT_THREADS = 16
 _MAX_LANES, _MIN_STEPS = 512, 48
 
@@ -108,15 +106,11 @@ def accelerator_lanes(replica_tokens: float) -> int:
 
 
 def _replicas(asked: int | None, run_tokens: float) -> int:
-    def useful(tokens_each: int) -> int:
-        # With r replicas a round holds run_tokens / (r x the rounds per replica), split r ways.
-        return math.isqrt(int(run_tokens / (_MIN_ROUNDS_PER_REPLICA * tokens_each)))
-
+    # With r replicas a round holds run_tokens / (r x the rounds per replica), split r ways.
+    useful = math.isqrt(int(run_tokens / (_MIN_ROUNDS_PER_REPLICA * _MIN_TOKENS_PER_REPLICA)))
     if uses_threads():
-        most = min(joblib.cpu_count(), _MAX_DEFAULT_THREADS)
-        return asked or max(1, min(most, useful(_MIN_TOKENS_PER_THREAD)))
-    wanted = asked or useful(_MIN_TOKENS_PER_DEVICE)
-    return max(jax.process_count(), min(jax.device_count(), wanted))
+        return asked or max(1, min(joblib.cpu_count(), useful, _MAX_DEFAULT_THREADS))
+    return max(jax.process_count(), min(jax.device_count(), asked or useful))
 
 
 def _round_tokens(run_tokens: float, replicas: int, words: int) -> int:

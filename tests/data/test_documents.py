@@ -5,10 +5,13 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import jaxemb
 from jaxemb import JaxembError
@@ -95,3 +98,17 @@ with pytest.raises(jaxemb.JaxembError, match="cannot open"):
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "home")}
     options = {"cwd": tmp_path, "env": environment, "text": True, "timeout": 120}
     assert subprocess.check_output([sys.executable, "-c", code], **options).split() == ["13"] * 3
+
+
+PIECES = [*' ,;\t\n\n\r"{}[]:1', "text", '"text"', "a b", "null", '{"text":']
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=25).map("".join),
+    st.sampled_from(["csv", "tsv", "jsonl"]),
+)
+def test_any_table_is_read_or_refused(tmp_path_factory, text, suffix):
+    (path := tmp_path_factory.getbasetemp() / f"fuzzed.{suffix}").write_text(text)
+    with suppress(JaxembError):
+        assert jaxemb.encode_corpus(path, min_count=1).total_words <= len(text)

@@ -1,6 +1,8 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jaxemb
@@ -143,3 +145,19 @@ def test_a_reader_in_another_language():
     assert jaxemb.wordnet_lexicon(reader, "fra") == Lexicon(
         (("petit",), ("grand", "gros"), ("énorme",)), (("grand", "petit"),), ((1, 2),), ((0, 1),)
     )
+
+
+PIECES = [*' ,;\t\n\n"\\#|:1', "=>", "a", "b", "word", "synonyms", "antonym", "keep", "no"]
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.sampled_from(["a.csv", "a.txt"])
+)
+def test_any_text_is_read_or_refused(tmp_path_factory, text, name):
+    (path := tmp_path_factory.getbasetemp() / name).write_text(text)
+    with suppress(JaxembError):
+        lexicon = jaxemb.read_lexicon(path)
+        assert all(
+            len(set(words)) > 1 and all(words) for words in lexicon.synsets + lexicon.antonyms
+        )

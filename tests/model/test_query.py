@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import unicodedata
 
 import jax
@@ -101,3 +103,15 @@ def test_queries_agree_with_gensims(model):
 def test_the_largest_scores_are_those_of_a_full_sort(width, k, seed):
     scores = np.random.default_rng(seed).normal(size=(3, width))
     assert np.array_equal(largest(scores, k)[0], np.argsort(-scores)[:, :k])
+
+
+def test_repeated_queries_need_no_jax_and_measure_the_vectors_once(saved):
+    code = f"""
+import sys, jaxemb
+from jaxemb.model import model as module
+model, real, sizes = jaxemb.load({str(saved)!r}), module.inverse_norms, []
+module.inverse_norms = lambda vectors: sizes.append(len(vectors)) or real(vectors)
+assert all(len(jaxemb.neighbors(model, word, 3)) == 3 for word in model.words)
+assert sizes == [len(model)] and "jax" not in sys.modules
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -144,7 +144,8 @@ def test_two_processes_of_two_devices_survive_a_lost_peer(start, words, tmp_path
     def launch(flags):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
-            flags += f" --replicas 4 --out out --processes 2 --coordinator 127.0.0.1:{probe.getsockname()[1]}"
+            address = f"127.0.0.1:{probe.getsockname()[1]}"
+        flags += f" --replicas 4 --out out --processes 2 --coordinator {address}"
         return [start(f"{flags} --process-id {n}", JAX_NUM_CPU_DEVICES="2") for n in (0, 1)]
 
     first, second = launch("--checkpoint-seconds 0")
