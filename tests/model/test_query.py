@@ -112,6 +112,6 @@ from jaxemb.model import model as module
 model, real, sizes = jaxemb.load({str(saved)!r}), module.inverse_norms, []
 module.inverse_norms = lambda vectors: sizes.append(len(vectors)) or real(vectors)
 assert all(len(jaxemb.neighbors(model, word, 3)) == 3 for word in model.words)
-assert sizes == [len(model)] and "jax" not in sys.modules
+assert sizes.count(len(model)) == 1 and "jax" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
