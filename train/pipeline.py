@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from jaxemb.commands.lexicons import LexiconFlags
-from jaxemb.commands.output import format_score, print_json, print_table
+from jaxemb.commands.output import print_json, print_table
 from jaxemb.commands.runner import run
 from jaxemb.commands.text import TextFlags
 from jaxemb.commands.training import CheckpointFlags, check_run
@@ -123,7 +123,7 @@ def main(
         ["model", "seconds", "MB", "dim", *data, "synonym recall", "antonyms near"],
         (
             [each.name, f"{seconds.get(each.name, 0):.1f}", f"{each.megabytes:.1f}", each.dim]
-            + [format_score(score.all_pairs.spearman) for score in each.similarity.values()]
+            + each.similarity_cells()
             + each.synonym_cells()
             for each in summary
         ),

@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,10 +26,10 @@ def wordnet_lexicon(reader: Any = None, language: str = "eng") -> Lexicon:
 
     try:
         return _from_reader(wordnet if reader is None else reader, language)
-    except LookupError:
-        raise JaxembError(
-            "nltk lacks WordNet's data; run `python -m nltk.downloader wordnet omw-1.4`"
-        ) from None
+    except LookupError as error:
+        # Which edition of the other languages it wants depends on nltk's version.
+        wanted = [*re.findall(r"omw-[\d.]+\d", str(error)), "wordnet"][0]
+        raise JaxembError(f"nltk lacks data; run `python -m nltk.downloader {wanted}`") from None
     except WordNetError as error:
         raise JaxembError(f"WordNet cannot be read in {language!r}: {error}") from None
 

@@ -30,6 +30,15 @@ class Summary(NamedTuple):
     """Against the first model, on a sample of words. `None` if the lexicon or the words differ."""
     has_seen_lexicon: bool
 
+    def similarity_cells(self) -> list[str]:
+        """A pair with no vector has cosine 0, so a score says how many there are."""
+        cells = []
+        for score in self.similarity.values():
+            spearman, _, pairs = score.all_pairs
+            lacking = f" ({pairs - score.pairs_covered} unknown)" * (score.pairs_covered < pairs)
+            cells.append("n/a" if spearman is None else f"{spearman:.3f}{lacking}")
+        return cells
+
     def synonym_cells(self) -> list[str]:
         if self.synonyms is None or self.synonyms.after.recall is None:
             return ["n/a", "n/a"]
