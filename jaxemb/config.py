@@ -60,8 +60,7 @@ class SkipgramConfig(NgramConfig):
             1, dim=self.dim, window=self.window, negatives=self.negatives, epochs=self.epochs
         )
         require_at_least(0, subsample=self.subsample)
-        if self.replicas is not None:
-            require_at_least(1, replicas=self.replicas)
+        _require_positive_or_none(replicas=self.replicas)
         if not 0 < self.learning_rate <= MAX_LEARNING_RATE:
             raise JaxembError(
                 f"learning_rate must be above 0 and at most {MAX_LEARNING_RATE}, not "
@@ -127,9 +126,8 @@ class SensesConfig:
     def __post_init__(self) -> None:
         require_one_of(("default", "paper"), recipe=self.recipe)
         require_at_least(0, examples=self.examples)
-        for name, value in vars(self).items():
-            if name not in ("recipe", "examples", "random_split") and value is not None:
-                require_at_least(1, **{name: value})
+        others = "recipe", "examples", "random_split"
+        _require_positive_or_none(**{n: v for n, v in vars(self).items() if n not in others})
         if max(self.senses or 0, self.max_senses) > MAX_SENSES:
             raise JaxembError(f"senses and max_senses must be at most {MAX_SENSES}")
 

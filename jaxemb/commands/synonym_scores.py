@@ -3,6 +3,7 @@
 from typing import Any
 
 from jaxemb.commands.output import format_score, print_table
+from jaxemb.evaluation.summary import as_plain
 from jaxemb.evaluation.synonyms import ANTONYM_DEPTH, RECALL_DEPTH, SynonymScore
 
 HEADERS = [
@@ -17,11 +18,7 @@ HEADERS = [
 
 
 def records(scores: dict[str, SynonymScore]) -> list[dict[str, Any]]:
-    return [
-        {"words": name, **score._asdict()}
-        | {"before": score.before._asdict(), "after": score.after._asdict()}
-        for name, score in scores.items()
-    ]
+    return [{"words": name} | as_plain(score) for name, score in scores.items()]
 
 
 def row(name: str, score: SynonymScore) -> list[str]:

@@ -47,13 +47,14 @@ class Summary(NamedTuple):
 
     def record(self) -> dict[str, Any]:
         """As plain JSON values."""
-        return _plain(self)
+        return as_plain(self)
 
 
-def _plain(value: Any) -> Any:
+def as_plain(value: Any) -> Any:
+    """With named tuples as dicts, at any depth, as JSON needs them."""
     value = value._asdict() if hasattr(value, "_asdict") else value
     return (
-        {name: _plain(each) for name, each in value.items()} if isinstance(value, dict) else value
+        {name: as_plain(each) for name, each in value.items()} if isinstance(value, dict) else value
     )
 
 

@@ -61,7 +61,7 @@ def _widths(dim: int, config: AutoencoderConfig) -> tuple[int, ...]:
 
 def input_scale(vectors: np.ndarray) -> float:
     """One factor that brings every number into tanh's range, and changes no cosine."""
-    return min(1.0, _MAX_INPUT / max(float(vectors.max()), -float(vectors.min()), _MAX_INPUT))
+    return _MAX_INPUT / max(float(vectors.max()), -float(vectors.min()), _MAX_INPUT)
 
 
 def _train_layer(

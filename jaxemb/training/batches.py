@@ -58,13 +58,13 @@ class _Packer:
             np.argsort(order).astype(np.int32),
         )
         self._facts = packing.WordFacts(*jax.device_put(arrays))
-        self._keep = np.append(plan.keep_probabilities, np.float32(0))  # Index -1 is the line end.
+        self._keep = plan.keep_probabilities
         self._max_tokens = self._max_words = 0
 
     def pack(self, key: np.ndarray, text: np.ndarray, rate: float) -> Batch:
         if not self._max_tokens:  # What is expected of the first text spares a compilation.
-            counts = np.bincount(text + 1, minlength=len(self._keep))[1:]
-            keep = self._keep[:-1]
+            keep = self._keep
+            counts = np.bincount(text[text != LINE_END_ID], minlength=len(keep))
             self._grow(int(counts @ keep) + 1, int(np.sum(1 - (1 - keep) ** counts)) + 1)
         while True:
             limits = {"max_tokens": self._max_tokens, "max_words": self._max_words}

@@ -58,8 +58,9 @@ def _fingerprint(paths: Sequence[Path], tokenizer: Tokenizer, reading: object) -
     """`None` for small sources, and for streams, which cannot be known to be unchanged."""
     if not all(path.exists() for path in paths):
         return None
-    stats = {str(file.resolve()): file.stat() for file in list_files(paths) if file.is_file()}
-    if len(stats) != len(list_files(paths)) or sum(s.st_size for s in stats.values()) < MIN_BYTES:
+    listed = list_files(paths)
+    stats = {str(file.resolve()): file.stat() for file in listed if file.is_file()}
+    if len(stats) != len(listed) or sum(s.st_size for s in stats.values()) < MIN_BYTES:
         return None
     files = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()]
     digest = hashlib.sha256(json.dumps([files, asdict(tokenizer), reading]).encode())

@@ -116,7 +116,12 @@ def _adjust(
     word_chances = in_lexicon + _OTHER_NEGATIVES * model.vocabulary.chances(0.5)
 
     def fit(
-        key: jax.Array, network: nn.Module, sampler: Sampler, loss: SynonymLossConfig, *pace: float
+        key: jax.Array,
+        network: nn.Module,
+        sampler: Sampler,
+        loss: SynonymLossConfig,
+        steps: int,
+        rate: float,
     ) -> adam.Params:
         init_key, train_key = jax.random.split(key)
         loss = replace(loss, tie=loss.tie / config.strength)
@@ -125,8 +130,8 @@ def _adjust(
             synonyms.init(init_key, network, model.dim),
             partial(synonyms.step, network=network, config=loss),
             sampler,
-            steps=int(pace[0]),
-            rate=pace[1],
+            steps=steps,
+            rate=rate,
             name=f"fine-tuning the {type(network).__name__.lower()}",
             progress=progress,
         )

@@ -35,17 +35,19 @@ def run_stages(
     done: dict[str, Any] = saved[0] if saved else {}
     models, seconds, skipped = {}, {}, {}
     for name, path in paths.items():
-        if name not in done or not path.exists() or done[name][0] != fingerprint(load(path)):
+        model = load(path) if name in done and path.exists() else None
+        if model is None or done[name][0] != fingerprint(model):
             started = time.perf_counter()
             try:
                 save(stages[name](last), path)
             except UnsuitableError as reason:
                 skipped[name] = str(reason) + f" ({path} is from an earlier run)" * path.exists()
                 continue
-            done[name] = fingerprint(load(path)), time.perf_counter() - started
+            model = load(path)
+            done[name] = fingerprint(model), time.perf_counter() - started
             if slot:
                 slot.save(done, {})
-        last = models[str(path)] = load(path)
+        last = models[str(path)] = model
         seconds[str(path)] = done[name][1]
     return models, seconds, skipped
 
