@@ -30,8 +30,10 @@ class NgramConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class SkipgramConfig(NgramConfig):
-    """Skip-gram or CBOW, with negative sampling. The defaults are fastText's."""
+    """Skip-gram or CBOW, with negative sampling. The numbers' defaults are fastText's."""
 
+    recipe: Literal["default", "paper"] = "default"
+    """'paper' has fastText's scores, window weights and starting values. Its vectors are worse."""
     architecture: Literal["skipgram", "cbow"] = "skipgram"
     """'cbow' predicts a word from the mean of its context."""
     dim: int = 100
@@ -55,6 +57,7 @@ class SkipgramConfig(NgramConfig):
         super().__post_init__()
         if self.lanes is not None and (self.lanes < 1 or self.lanes % 16):
             raise JaxembError(f"lanes must be a positive multiple of 16, not {self.lanes}")
+        require_one_of(("default", "paper"), recipe=self.recipe)
         require_one_of(("skipgram", "cbow"), architecture=self.architecture)
         require_at_least(
             1, dim=self.dim, window=self.window, negatives=self.negatives, epochs=self.epochs

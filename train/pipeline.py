@@ -33,7 +33,6 @@ def main(
     out: Path = Path("models"),
     model: Path | None = None,
     skip: tuple[Optional, ...] = (),
-    recipe: Literal["default", "paper"] = "default",
     widths: tuple[int, ...] | None = None,
     data: tuple[str, ...] = ("ws353",),
     seed: int = 0,
@@ -52,13 +51,12 @@ def main(
         out: Gets the folders pretrained, senses, compressed and tuned, and report.html.
         model: Start from this model folder or vector file, and do not pretrain.
         skip: Stages to leave out.
-        recipe: 'paper' follows the papers in every stage after pretraining.
         widths: Of the autoencoders' layers.
         data: Pair files or benchmarks to score, as for `jaxemb similarity`.
         seed: Each stage gives what its own command does with this seed.
         min_count: Words that occur less often are left out.
         tokenizer: How text becomes words.
-        skipgram_config: How the vectors are trained.
+        skipgram_config: How the vectors are trained. The recipe holds for every stage.
         lexicon_flags: The lexicon to learn.
         checkpoint_flags: How the run is saved.
         progress: Show progress on standard error.
@@ -76,6 +74,7 @@ def main(
     for folder in _FOLDERS.values():
         check_run(out / folder, seed)
     benchmarks, lexicon = {name: read_pairs(name) for name in data}, lexicon_flags.read()
+    recipe = skipgram_config.recipe
     senses_config = SensesConfig(recipe=recipe, replicas=skipgram_config.replicas)
     autoencoder_config = AutoencoderConfig(recipe=recipe, widths=widths)
     finetune_config = FinetuneConfig(recipe=recipe)

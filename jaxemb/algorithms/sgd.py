@@ -32,7 +32,7 @@ def update(
     """
     centers = tiles.pool(take(inputs.vectors, tiles.centers))
     targets = take(outputs.vectors, tiles.targets)
-    likelihoods = jax.nn.sigmoid(tiles.signs * jnp.einsum("bcd,btd->bct", centers, targets))
+    likelihoods = jax.nn.sigmoid(tiles.margins(centers, targets))
     errors = rate * tiles.weights * (1 - likelihoods)
     if loss is None:
         total = -jnp.sum(tiles.weights * jnp.log(likelihoods + jnp.finfo(jnp.float32).tiny))
@@ -55,4 +55,5 @@ def _add_bounded(table: Table, words: jax.Array, changes: jax.Array, loads: jax.
     # A word can occur many times in a step. Its running total gives their sum without a sort.
     totals = add(table.loads, words, loads)
     scales = bounds.step_scale(take(totals, words) - take(table.loads, words))
+    scales = jax.lax.optimization_barrier(scales)  # Or XLA gathers them anew for each column.
     return Table(add(table.vectors, words, scales[..., None] * changes), totals)

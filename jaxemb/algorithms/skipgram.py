@@ -14,6 +14,9 @@ from jaxemb.algorithms.subwords import Layout
 from jaxemb.algorithms.tiles import Batch, Tiles
 from jaxemb.config import SkipgramConfig
 
+# Zero is a saddle point. From fastText's smaller start, a short run is slow to leave it.
+_SPREAD = 5
+
 
 class Params(NamedTuple):
     """The trained tables. Columns past `dim` are zero and stay so; whole cache lines are faster."""
@@ -42,8 +45,9 @@ def init(key: jax.Array, layout: Layout, config: SkipgramConfig) -> State:
     bits = jax.random.bits(key, (words, width // 4), jnp.uint32)
     levels = lax.bitcast_convert_type(bits, jnp.int8).reshape(words, width)[:, : config.dim]
     uniform = (levels.astype(jnp.float32) + 0.5) / 128
-    # A word's own row gets the spread that the sum of all its rows has in fastText.
-    own_rows = uniform * jnp.sqrt(layout.sizes)[:, None] / config.dim
+    # A word's own row stands for the sum of all its rows in fastText.
+    spread = 1 if config.recipe == "paper" else _SPREAD
+    own_rows = spread * uniform * jnp.sqrt(layout.sizes)[:, None] / config.dim
     inputs = jnp.pad(own_rows, [(0, len(layout.copies) - words), (0, width - config.dim)])
     return State(Params(inputs, jnp.zeros((words, width))), layout)
 
@@ -60,22 +64,22 @@ def make_tiles(key: jax.Array, batch: Batch, config: SkipgramConfig) -> Tiles:
         weights=lax.collapse(cut.weights, 0, 2),
         signs=cut.signs[0],
         pairs=cut.pairs.sum(),
+        shift=shape.shift,
         pooling=None if cut.pooling is None else lax.collapse(cut.pooling, 0, 2),
     )
 
 
 def tile_loss(centers: jax.Array, targets: jax.Array, tiles: Tiles) -> jax.Array:
-    """The weighted sum of -log σ(±u · v), for vectors [tiles, centers or targets, width]."""
-    scores = jnp.einsum("bcd,btd->bct", centers, targets)
-    return -jnp.sum(tiles.weights * jax.nn.log_sigmoid(tiles.signs * scores))
+    """The weighted sum of -log σ(±score), for vectors [tiles, centers or targets, width]."""
+    return -jnp.sum(tiles.weights * jax.nn.log_sigmoid(tiles.margins(centers, targets)))
 
 
 @jax.jit
 def loss(params: Params, layout: Layout, tiles: Tiles) -> jax.Array:
-    """The mean over pairs (w, c) of -log σ(u_w · v_c) - Σ_negatives log σ(-u_w · v_n).
+    """The mean over pairs (w, c) of -log σ(u_w · v_c - s) - Σ_negatives log σ(s - u_w · v_n).
 
     u_w is the mean of the word's own vector and its n-grams' vectors. In CBOW it is the mean of
-    those over a context, and c is the word in its middle.
+    those over a context, and c is the word in its middle. The paper's shift s is 0.
     """
     centers = tiles.pool(subwords.mean_of_rows(params.inputs, layout, tiles.centers))
     total = tile_loss(centers, params.outputs[tiles.targets], tiles)

@@ -7,6 +7,7 @@ In CBOW the means of a run's windows predict its centres. A step's means are the
 from each run, so that each one's word is a negative for the others and no more rows are read.
 """
 
+import math
 from typing import NamedTuple
 
 import jax
@@ -46,12 +47,12 @@ class Shape(NamedTuple):
     negatives: int
     is_cbow: bool = False
     lanes: int = LANES
+    is_paper: bool = False
 
     @classmethod
     def of(cls, config: SkipgramConfig) -> "Shape":
-        return cls(
-            config.window, config.negatives, config.architecture == "cbow", config.lanes or LANES
-        )
+        is_cbow, is_paper = config.architecture == "cbow", config.recipe == "paper"
+        return cls(config.window, config.negatives, is_cbow, config.lanes or LANES, is_paper)
 
     @property
     def contexts(self) -> int:
@@ -68,6 +69,21 @@ class Shape(NamedTuple):
         """[targets] +1 for a context and -1 for a negative."""
         return np.repeat(np.array([1, -1], np.float32), [self.contexts, self.shared_negatives])
 
+    @property
+    def shift(self) -> float:
+        """The log odds against a pair being real, which the vectors' common mean must else hold."""
+        return 0.0 if self.is_paper else math.log(self.negatives)
+
+    @property
+    def nearness(self) -> np.ndarray:
+        """[centers, targets] A context's weight. Each side's add up to fastText's mean radius."""
+        offsets = np.arange(len(self.signs)) - (self.window + np.arange(CENTERS)[:, None])
+        distances = np.arange(1, self.window + 1)
+        # The paper's is how often a window of random radius holds that distance.
+        weights = distances[::-1] if self.is_paper else 1 / distances
+        weights = weights * (distances.mean() / weights.sum())
+        return np.pad(weights, 1).take(np.abs(offsets), mode="clip").astype(np.float32)
+
 
 class Tiles(NamedTuple):
     """Weighted word pairs."""
@@ -77,11 +93,13 @@ class Tiles(NamedTuple):
     targets: jax.Array
     """[tiles, targets]"""
     weights: jax.Array
-    """[tiles, centers, targets] How often fastText would train on that pair, on average."""
+    """[tiles, centers, targets] How many times each pair counts."""
     signs: jax.Array
     """[targets] +1 for a context and -1 for a negative. In CBOW, [means, targets]."""
     pairs: jax.Array
     """The total weight of the positive pairs."""
+    shift: jax.Array | float
+    """What is taken off every product of two vectors, to give its score."""
     pooling: jax.Array | None = None
     """CBOW only. [tiles, means, centers] The words' weights in the means that `weights` is for."""
 
@@ -91,6 +109,10 @@ class Tiles(NamedTuple):
             return vectors
         totals = self.pooling.sum(axis=2, keepdims=True)
         return _regroup((self.pooling / jnp.where(totals > 0, totals, 1)) @ vectors)
+
+    def margins(self, centers: jax.Array, targets: jax.Array) -> jax.Array:
+        """[tiles, centers, targets] The scores of pooled and target vectors, times their signs."""
+        return self.signs * (jnp.einsum("bcd,btd->bct", centers, targets) - self.shift)
 
     def unpool(self, changes: jax.Array) -> jax.Array:
         """Give each word the changes [tiles, means, ...] of its means, undivided as in word2vec."""
@@ -149,11 +171,8 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
     lines = jnp.where(in_text, take(batch.lines, positions), -1)
     lines = jnp.pad(lines, [(0, 0), (0, shape.shared_negatives)], constant_values=-1)
 
-    # A window of random radius holds a context at distance d this often.
-    distances = np.abs(np.arange(len(shape.signs)) - np.arange(shape.contexts)[inner, None])
-    nearness = (distances > 0) * np.maximum(0, shape.window + 1 - distances) / shape.window
     same_line = (lines[:, inner, None] == lines[:, None, :]) & in_text[:, inner, None]
-    positive = same_line * nearness.astype(np.float32)
+    positive = same_line * shape.nearness
     pairs = positive.sum(axis=2, keepdims=True)
     if shape.is_cbow:
         return _cbow_tiles(batch, contexts, positive, shape)
@@ -164,7 +183,8 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
     targets = jnp.concatenate([contexts, negatives], axis=1)
     shares = take(batch.noise_weights, targets) * (shape.negatives / shape.shared_negatives)
     weights = jnp.where(shape.signs > 0, positive, pairs * shares[:, None, :])
-    return Tiles(contexts[:, inner], targets, weights, jnp.asarray(shape.signs), pairs.sum())
+    signs = jnp.asarray(shape.signs)
+    return Tiles(contexts[:, inner], targets, weights, signs, pairs.sum(), shape.shift)
 
 
 def _cbow_tiles(batch: Batch, contexts: jax.Array, pooling: jax.Array, shape: Shape) -> Tiles:
@@ -174,6 +194,5 @@ def _cbow_tiles(batch: Batch, contexts: jax.Array, pooling: jax.Array, shape: Sh
     shares = take(batch.noise_weights, targets) * has_context * (shape.negatives / others)
     is_own = np.eye(CENTERS, dtype=np.float32)
     weights = has_context[:, :, None] * (is_own + (1 - is_own) * shares[:, None, :])
-    return Tiles(
-        contexts, targets, weights, jnp.asarray(2 * is_own - 1), has_context.sum(), pooling
-    )
+    signs = jnp.asarray(2 * is_own - 1)
+    return Tiles(contexts, targets, weights, signs, has_context.sum(), shape.shift, pooling)

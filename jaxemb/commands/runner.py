@@ -1,5 +1,7 @@
 """Parse a command's flags, run it, and turn errors that users can fix into one line."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -24,6 +26,9 @@ def run(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Words can be in any script.
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    # Imports make many objects and little garbage. Searching them takes a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         tyro.cli(command, args=args, prog=prog, config=(tyro.conf.OmitArgPrefixes,))
         sys.stdout.flush()

@@ -98,7 +98,8 @@ class Model:
         """The settings that made these vectors, as far as they are known; else the defaults."""
         made_by = self.history[0].settings if self.history else {}
         names = {each.name for each in fields(SkipgramConfig)} - {"replicas", "lanes"}
-        settings = {name: made_by[name] for name in names & made_by.keys()}
+        # Other tools, and histories that name no recipe, follow the paper.
+        settings = {"recipe": "paper"} | {name: made_by[name] for name in names & made_by.keys()}
         settings["dim"] = self.dim
         settings |= asdict(self.subwords.config) if self.subwords else {"max_ngram": 0}
         return SkipgramConfig(**settings)

@@ -9,7 +9,7 @@ from jaxemb.algorithms import packing
 from jaxemb.algorithms.indexing import CHUNK
 from jaxemb.algorithms.tiles import Batch
 from jaxemb.data.corpus import LINE_END_ID
-from jaxemb.training.keys import numpy_generator
+from jaxemb.training.keys import numpy_generator, raw_keys
 from jaxemb.training.plan import Plan
 from jaxemb.training.threads import jit_for_one_core
 
@@ -29,7 +29,7 @@ def batches(key: jax.Array, plan: Plan, first_round: int = 0) -> Iterator[Batch]
         generator = numpy_generator(key, epoch)
         starts = np.arange(-generator.integers(length), len(ids), length)
         generator.shuffle(starts)
-        seeds = generator.integers(2**32, size=(rounds, 2), dtype=np.uint32)
+        seeds = raw_keys(generator, rounds)
         for index, passage_starts in enumerate(np.array_split(starts, rounds)):
             if epoch * rounds + index >= first_round:
                 text = _read_passages(ids, passage_starts, passages, length)

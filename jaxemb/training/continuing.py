@@ -14,12 +14,13 @@ from jaxemb.data.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model, Subwords
 
+_FIXED_SETTINGS = "recipe", "architecture", "dim", "min_ngram", "max_ngram", "buckets"
 # Rarer words add little to the count of an n-gram.
 _WORDS_COUNTED = 300_000
 
 
 def continued_config(start: Model, config: SkipgramConfig) -> SkipgramConfig:
-    """The settings to go on with. The length of a vector and the n-grams are the model's."""
+    """The settings to go on with. The loss, the length of a vector and the n-grams are the model's."""
     start.require_trainable("more training")
     if start.outputs is None or not start.vocabulary.counts.any():
         raise JaxembError(
@@ -29,9 +30,7 @@ def continued_config(start: Model, config: SkipgramConfig) -> SkipgramConfig:
     if start.senses is not None:
         raise JaxembError("more training would lose the senses; start from the model before them")
     theirs, usual = asdict(start.trained_with), asdict(SkipgramConfig())
-    fixed = {
-        name: theirs[name] for name in ("architecture", "dim", "min_ngram", "max_ngram", "buckets")
-    }
+    fixed = {name: theirs[name] for name in _FIXED_SETTINGS}
     for name, value in fixed.items():
         if getattr(config, name) not in (value, usual[name]):
             raise JaxembError(f"{name} must stay the model's {value!r} when training goes on")

@@ -8,7 +8,7 @@ import numpy as np
 
 from jaxemb.algorithms.adam import Info, State
 from jaxemb.errors import JaxembError
-from jaxemb.training.keys import numpy_generator
+from jaxemb.training.keys import numpy_generator, raw_keys
 from jaxemb.training.progress import track
 
 Batch = TypeVar("Batch")
@@ -29,7 +29,7 @@ def descend(
     """Take steps at a rate that falls to zero. Returns the state and each fifth's mean loss."""
     generator, losses = numpy_generator(key), []
     rates = np.linspace(rate, 0, steps, endpoint=False, dtype=np.float32)
-    keys = np.asarray(jax.random.key_data(jax.random.split(key, steps)))
+    keys = raw_keys(generator, steps)
     batch = draw(generator, rates[0])
     for index in track(range(steps), name, steps, visible=progress):
         state, info = step(keys[index], state, batch)

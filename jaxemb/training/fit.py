@@ -19,7 +19,7 @@ from jaxemb.errors import JaxembError
 from jaxemb.training import devices
 from jaxemb.training.batches import batches
 from jaxemb.training.checkpoints import Checkpoints, Slot, fingerprint, held_interrupts
-from jaxemb.training.keys import key_numbers
+from jaxemb.training.keys import key_numbers, numpy_generator, raw_keys
 from jaxemb.training.plan import Plan, uses_threads
 from jaxemb.training.progress import progress_bar
 from jaxemb.training.replicas import Replicas
@@ -66,7 +66,7 @@ def fit(
         devices.require_same_on_all_hosts("text and settings", checksum)
     state, plan, first, sums = _resumed(checkpoint, state, plan)
     rounds, (train_key, batch_key) = plan.rounds_per_epoch, jax.random.split(key)
-    keys = np.asarray(jax.random.key_data(jax.random.split(train_key, plan.config.epochs * rounds)))
+    keys = raw_keys(numpy_generator(train_key), plan.config.epochs * rounds)
     upcoming = batches(batch_key, plan, first)
     batch = next(upcoming, None)
     jax.block_until_ready(state)
@@ -124,12 +124,12 @@ def _resumed(slot: Slot | None, state: State, plan: Plan) -> tuple[State, Plan, 
 
 
 def _require_learning(total: float, pairs: float, config: SkipgramConfig, is_stock: bool) -> None:
-    """The last defence against junk: no sound epoch is much worse than zero vectors are."""
+    """The last defence against junk: no sound epoch is much worse than guessing."""
     if not pairs:
         raise JaxembError("subsampling left no word pairs; add text or set subsample to 0")
-    untrained = (1 + config.negatives) * math.log(2)
-    if not total / pairs < (_MAX_LOSS_RATIO * untrained if is_stock else math.inf):
+    guessing = (1 + config.negatives) * math.log(2)
+    if not total / pairs < (_MAX_LOSS_RATIO * guessing if is_stock else math.inf):
         raise JaxembError(
-            f"training diverged: the loss went from {untrained:.2f} to {total / pairs:.2f}; "
-            "lower learning_rate"
+            f"training diverged: the loss is {total / pairs:.2f}, and tossing a coin would give "
+            f"{guessing:.2f}; lower learning_rate"
         )

@@ -11,3 +11,8 @@ def key_numbers(key: jax.Array) -> list[int]:
 
 def numpy_generator(key: jax.Array, *more_seeds: int) -> np.random.Generator:
     return np.random.default_rng([*key_numbers(key), *more_seeds])
+
+
+def raw_keys(generator: np.random.Generator, count: int) -> np.ndarray:
+    """[count, 2] Keys for jitted steps. `jax.random.split` would compile for each count."""
+    return generator.integers(2**32, size=(count, 2), dtype=np.uint32)
