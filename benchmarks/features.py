@@ -1,171 +1,218 @@
 """python -m benchmarks.features"""
 
 import gzip
-import json
+import shlex
+import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import datasets
 import jax
 import pandas as pd
-from gensim.models import KeyedVectors, Word2Vec
-from sklearn.decomposition import PCA
+from gensim.models import KeyedVectors
 
 import eval.report
 import jaxemb
-from benchmarks.queries import timed
-from benchmarks.retrofitting import counter_fit
+from benchmarks.feature_peers import QUERIES, TEXTS, lines_of
+from benchmarks.timing import Work, seconds_of
 from benchmarks.trainers import measure
 from jaxemb.commands.output import print_table
 from jaxemb.commands.runner import run
 from jaxemb.data.benchmarks import locate
-from jaxemb.data.lexicon import relate
 
-Work = Callable[[], Any]
-Row = tuple[str, Work, str | None, Work | None]
-"""A feature; its Python call; its command; the same job in a peer."""
+_LAUNCH = "-c", "from jaxemb.commands.main import main; main()"
+_TAGGED_CHARACTERS = 300_000
 
 
-def main(corpus: Path, seed: int = 0) -> None:
-    """Time every feature from Python and as a cold command, beside a peer where there is one.
+class Feature(NamedTuple):
+    name: str
+    call: Work | None
+    command: str | None
+    peer: str | None
+    """A job of `feature_peers`, with any argument."""
 
-    A notebook makes the same calls as Python. `benchmarks.race` has the trainers' peers.
+
+def main(corpus: list[Path], only: str = "", seed: int = 0) -> None:
+    """Time every feature from Python and as a cold command, each beside a peer's same job.
+
+    A notebook makes the same calls as Python.
 
     Args:
-        corpus: One file of plain English text.
+        corpus: Files of plain English text. Each gets a table.
+        only: Time only the features whose names hold this.
         seed: For every stage.
     """
-    rows = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, call, command, peer in _features(corpus, Path(scratch), jax.random.key(seed)):
-            ours, theirs = timed(call)[0], peer and timed(peer)[0]
-            launch = ["-c", "from jaxemb.commands.main import main; main()"]
-            cold = command and measure([*launch, *command.split()], Path(scratch)).seconds
-            times = (f"{each:.3f}" if each else "" for each in (cold, ours, theirs))
-            rows.append([name, *times, f"{theirs / ours:.1f}x" if theirs else ""])
-    print_table(["seconds", "command", "Python", "peer", "speed"], rows)
+    for path in corpus:
+        with tempfile.TemporaryDirectory() as scratch:
+            features = _features(path, Path(scratch), jax.random.key(seed))
+            rows = [_time(each, Path(scratch)) for each in features if only in each.name]
+        print_table([path.name, "Python", "peer", "speed", "command", "peer", "speed"], rows)
+        print()
 
 
-def _count_words(texts: Iterable[str]) -> None:
-    """The least that gensim needs: no punctuation is split off, and no ids are kept."""
-    Word2Vec(vector_size=1).build_vocab(text.lower().split() for text in texts)
+def _time(feature: Feature, folder: Path) -> list[str]:
+    def cells(ours: float | None, theirs: float | None) -> list[str]:
+        if ours is None or theirs is None:
+            return ["" if ours is None else f"{ours:.3g}", "", ""]
+        return [f"{ours:.3g}", f"{theirs:.3g}", f"{theirs / ours:.1f}x"]
+
+    name, call, command, peer = feature
+    print(name, file=sys.stderr)
+    jax.clear_caches()  # So that each call compiles, as a user's first does.
+    warm = seconds_of(call) if call else None
+    cold = measure([*_LAUNCH, *shlex.split(command)], folder).seconds if command else None
+    peer_warm = peer_cold = None
+    if peer:
+        job, *argument = peer.split(maxsplit=1)
+        peer_cold = measure(["-m", "benchmarks.feature_peers", job, folder, *argument], folder)[0]
+        peer_warm = float((folder / "seconds").read_text())
+    return [name, *cells(warm, peer_warm), *cells(cold, peer_cold)]
 
 
-def _sources(corpus: Path, folder: Path) -> Iterator[Row]:
-    frame = pd.DataFrame({"text": [line for line in corpus.read_text("utf-8").split("\n") if line]})
-    frame.to_csv(folder / "a.csv")
-    frame.to_parquet(folder / "a.parquet")
-    frame.to_json(folder / "a.jsonl", orient="records", lines=True)
-    (folder / "a.gz").write_bytes(gzip.compress(corpus.read_bytes(), 1))
-    readers: dict[Path, Callable[[Path], Iterable[str]]] = {
-        corpus: lambda path: path.open(encoding="utf-8"),
-        folder / "a.gz": lambda path: gzip.decompress(path.read_bytes()).decode().split("\n"),
-        folder / "a.jsonl": lambda path: (json.loads(line)["text"] for line in path.open()),
-        folder / "a.csv": lambda path: pd.read_csv(path, keep_default_na=False)["text"],
-        folder / "a.parquet": lambda path: pd.read_parquet(path)["text"],
+def _features(corpus: Path, folder: Path, key: jax.Array) -> Iterator[Feature]:
+    """Each is timed before the next is made."""
+    lines = [line for line in corpus.read_text("utf-8").splitlines() if line.strip()]
+    (folder / "text.txt").write_text("\n".join(lines), "utf-8")
+    yield Feature("help", None, "pretrain --help", None)
+    yield from _reading(folder)
+    yield from _training(folder, key)
+    yield from _files(folder)
+    yield from _queries(folder)
+    yield from _scores(folder)
+
+
+def _reading(folder: Path) -> Iterator[Feature]:
+    frame = pd.DataFrame({"text": lines_of(folder)})
+    frame.to_csv(folder / "text.csv")
+    frame.to_parquet(folder / "text.parquet")
+    frame.to_json(folder / "text.jsonl", orient="records", lines=True)
+    (folder / "text.gz").write_bytes(gzip.compress((folder / "text.txt").read_bytes(), 1))
+    sources: dict[str, Any] = {
+        kind: folder / f"text.{kind}" for kind in ("txt", "gz", "jsonl", "csv", "parquet")
     }
-    for path, read in readers.items():
-        # Each row is timed before the next is made, so the loop's variables are still right.
-        ours, theirs = lambda: jaxemb.encode_corpus(path), lambda: _count_words(read(path))  # noqa: B023
-        yield f"read {path.suffix} (gensim)", ours, None, theirs
+    sources["dataset"] = datasets.Dataset.from_pandas(frame)
+    sources["lists"] = [line.lower().split() for line in lines_of(folder)]
+    for kind, source in sources.items():
+        yield Feature(f"read {kind}", partial(jaxemb.encode_corpus, source), None, f"read {kind}")
 
 
-def _features(corpus: Path, folder: Path, key: jax.Array) -> Iterator[Row]:
-    yield "help", lambda: None, "pretrain --help", None
-    yield from _sources(corpus, folder)
-    text, lexicon = jaxemb.encode_corpus(corpus), jaxemb.wordnet_lexicon()
-    plain, split, out, file = (folder / name for name in ("plain", "split", "out", "vectors"))
-    reading = f"--no-cache --corpus {corpus}"
-    yield (
+def _training(folder: Path, key: jax.Array) -> Iterator[Feature]:
+    text, tokenize = folder / "text.txt", jaxemb.Tokenizer().tokenize
+    tokens = "\n".join(" ".join(tokenize(line)) for line in lines_of(folder))
+    (folder / "tokens.txt").write_text(tokens, "utf-8")
+    (folder / "short.txt").write_text(
+        short := text.read_text("utf-8")[:_TAGGED_CHARACTERS], "utf-8"
+    )
+    reading, start = f"--no-cache --corpus {text}", f"--model {folder}/plain"
+    lexicon = jaxemb.wordnet_lexicon()
+
+    def stage(name: str, make: Work, command: str, peer: str) -> Iterator[Feature]:
+        def call() -> None:
+            jaxemb.save(make(), folder / name)
+
+        yield Feature(peer, call, f"{command} --out {folder}/out", peer)
+        if not (folder / name).exists():  # It was not timed, but later features need its model.
+            call()
+
+    yield from stage(
+        "plain",
+        lambda: jaxemb.pretrain(key, jaxemb.encode_corpus(text), progress=False),
+        f"pretrain {reading}",
         "pretrain",
-        lambda: jaxemb.pretrain(key, text, progress=False),
-        f"pretrain {reading} --out {plain}",
-        None,
     )
-    model = jaxemb.load(plain)
-    yield (
+    model = jaxemb.load(folder / "plain")
+    peer = KeyedVectors(model.dim)
+    peer.add_vectors(list(model.words), model.vectors)
+    peer.save(str(folder / "gensim.kv"), separately=["vectors"])
+    yield from stage(
+        "split",
+        lambda: jaxemb.train_senses(key, model, jaxemb.encode_corpus(text), progress=False),
+        f"senses {start} {reading}",
         "senses",
-        lambda: jaxemb.train_senses(key, model, text, progress=False),
-        f"senses {reading} --model {plain} --out {split}",
-        None,
     )
-    senses, words = jaxemb.load(split), corpus.read_text("utf-8")[:5_000_000]
-    (folder / "tagged").write_text(words, "utf-8")
-    yield (
-        "tag, up to 5 MB",
-        lambda: jaxemb.tag(senses, words),
-        f"tag --model {split} --corpus {folder / 'tagged'}",
-        None,
+    yield Feature(
+        "tag",
+        partial(jaxemb.tag, jaxemb.load(folder / "split"), short),
+        f"tag --model {folder}/split --corpus {folder}/short.txt",
+        "tag",
     )
-    yield (
-        "compress (scikit-learn's PCA)",
-        lambda: jaxemb.train_autoencoder(key, model, progress=False),
-        f"autoencoder --model {plain} --out {out}",
-        lambda: PCA(75).fit_transform(model.vectors),
-    )
-    yield (
-        "fine-tune (counter-fitting)",
-        lambda: jaxemb.finetune_synonyms(key, model, progress=False),
-        f"finetune --model {plain} --out {out}",
-        lambda: counter_fit(model, relate(lexicon, model.vocabulary)),
+    compress = partial(jaxemb.train_autoencoder, key, model, progress=False)
+    yield from stage("small", compress, f"autoencoder {start}", "compress")
+    tune = partial(jaxemb.finetune_synonyms, key, model, lexicon, progress=False)
+    yield from stage("tuned", tune, f"finetune {start}", "finetune")
+
+
+def _files(folder: Path) -> Iterator[Feature]:
+    plain = folder / "plain"
+    yield Feature("open", partial(jaxemb.load, plain), f"info --model {plain}", "load own")
+    kinds: list[Any] = ["word2vec", "word2vec-binary", "fasttext"]
+    for kind in kinds:
+        path = folder / kind
+        (export := partial(jaxemb.export, jaxemb.load(plain), path, kind))()
+        command = f"export --model {plain} --format {kind} --out {path}"
+        yield Feature(f"export {kind}", export, command, f"export {kind}")
+        load = partial(jaxemb.load, path)
+        yield Feature(f"import {kind}", load, f"info --model {path}", f"load {kind}")
+
+
+def _queries(folder: Path) -> Iterator[Feature]:
+    model, texts = jaxemb.load(folder / "plain"), lines_of(folder)[:TEXTS]
+    words, command = model.words[:QUERIES], f"neighbors --model {folder}/plain"
+    one, many = (partial(jaxemb.neighbors, model, each) for each in (words[0], words))
+    yield Feature("neighbours", one, f"{command} {words[0]}", "query one")
+    yield Feature("1,000 neighbours", many, f"{command} {shlex.join(words)}", "query many")
+    calls: dict[str, Work] = {
+        "similarity": lambda: jaxemb.similarity(model, *words[:2]),
+        "analogy": lambda: jaxemb.analogy(model, words[0], words[1], words[2]),
+        "texts": lambda: jaxemb.embed_texts(model, texts),
+    }
+    for name, call in calls.items():
+        yield Feature(name, call, None, f"query {name}")
+    unseen = partial(jaxemb.embedding_table, model, [word + "ish" for word in words])
+    yield Feature("1,000 unseen words", unseen, None, "unseen")
+    yield Feature(
+        "mine synonyms",
+        partial(jaxemb.mine_synonyms, model),
+        f"export --model {folder}/plain --format sheet --out {folder}/sheet",
+        "query mine",
     )
 
-    tuned, peer = jaxemb.load(out), KeyedVectors(model.dim)
-    peer.add_vectors(list(model.words), model.vectors)
-    yield (
-        "export text (gensim)",
-        lambda: jaxemb.export(model, file),
-        f"export --model {plain} --out {file}",
-        lambda: peer.save_word2vec_format(str(file)),
-    )
-    yield (
-        "import text (gensim)",
-        lambda: jaxemb.load(file),
-        f"info --model {file}",
-        lambda: KeyedVectors.load_word2vec_format(str(file)),
-    )
-    yield (
-        "first neighbours (gensim)",
-        lambda: jaxemb.neighbors(model, "the"),
-        f"neighbors the --model {plain}",
-        lambda: peer.most_similar("the"),
-    )
-    yield (
-        "word pairs (gensim)",
+
+def _scores(folder: Path) -> Iterator[Feature]:
+    plain, split, tuned = (folder / name for name in ("plain", "split", "tuned"))
+    model, senses, after = map(jaxemb.load, (plain, split, tuned))
+    yield Feature(
+        "score pairs",
         lambda: jaxemb.score_similarity([model], jaxemb.read_pairs("ws353")),
         f"similarity --model {plain}",
-        lambda: peer.evaluate_word_pairs(str(locate("ws353"))),
+        f"pairs {locate('ws353')}",
     )
-    yield (
-        "analogies (gensim)",
+    yield Feature(
+        "score analogies",
         lambda: jaxemb.score_analogies([model], jaxemb.read_analogies("analogies")),
         f"analogy --model {plain}",
-        lambda: peer.evaluate_word_analogies(str(locate("analogies")), restrict_vocab=30_000),
+        f"analogies {locate('analogies')}",
     )
-    yield (
+    yield Feature(
         "score senses",
         lambda: jaxemb.score_senses(senses, jaxemb.read_sense_task("scws")),
         f"score-senses --model {split} --data scws",
         None,
     )
-    yield (
+    yield Feature(
         "score synonyms",
-        lambda: jaxemb.score_synonyms(model, tuned),
-        f"synonyms --baseline {plain} --model {out}",
+        lambda: jaxemb.score_synonyms(model, after),
+        f"synonyms --baseline {plain} --model {tuned}",
         None,
     )
-    yield (
-        "mine synonyms",
-        lambda: jaxemb.mine_synonyms(tuned),
-        f"export --model {out} --format sheet --out {folder / 'sheet'}",
-        None,
-    )
-    yield (
+    yield Feature(
         "report",
         lambda: eval.report.main((split,), folder / "page"),
-        f"report --model {split} --out {folder / 'page'}",
-        None,
+        f"report --model {split} --out {folder}/page",
+        "word_map",
     )
 
 

@@ -1,7 +1,6 @@
 """python -m benchmarks.queries"""
 
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,18 +9,10 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 import jaxemb
+from benchmarks.timing import timed
 from jaxemb.commands.output import print_table
 from jaxemb.commands.runner import run
 from jaxemb.data.vocabulary import Vocabulary
-
-
-def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
-    """The median seconds of some calls, and the last one's result."""
-    seconds = []
-    for _ in range(repeats):
-        started, result = time.perf_counter(), work()
-        seconds.append(time.perf_counter() - started)
-    return float(np.median(seconds)), result
 
 
 def main(words: int = 1_000_000, dim: int = 300, work: Path | None = None) -> None:

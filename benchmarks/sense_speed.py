@@ -1,12 +1,9 @@
 """python -m benchmarks.sense_speed"""
 
-import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import jax
 import joblib
@@ -14,6 +11,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 import jaxemb
+from benchmarks.timing import timed
 from jaxemb.algorithms import kmeans
 from jaxemb.commands.output import print_table
 from jaxemb.commands.runner import run
@@ -24,7 +22,6 @@ from jaxemb.training import induction
 from jaxemb.training.senses import splittable_counts
 from jaxemb.training.threads import jit_for_one_core
 
-Result = TypeVar("Result")
 _WORD_BATCHES = 60
 
 
@@ -40,11 +37,6 @@ def main(corpus: Path, model: Path) -> None:
     with open_text(corpus) as stream:
         lines = list(islice(stream, 50_000))
     _time_queries(loaded, lines)
-
-
-def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    started = time.perf_counter()
-    return jax.block_until_ready(work()), time.perf_counter() - started
 
 
 @jit_for_one_core
@@ -76,11 +68,11 @@ def _race_kmeans(model: jaxemb.Model, corpus: jaxemb.Corpus) -> None:
         with ThreadPoolExecutor(joblib.cpu_count()) as pool:
             return list(pool.map(lambda batch: np.asarray(_fit(key, batch)), batches))
 
-    (_, cold), (labels, warm) = _timed(fit_all), _timed(fit_all)
+    (cold, _), (warm, labels) = timed(fit_all), timed(fit_all)
     rows = (row for batch in labels for row in batch)
     ours = [row[mask] for row, (_, mask) in zip(rows, unpadded, strict=True) if mask.any()]
     peer = KMeans(KMeansConfig().clusters, n_init=1, random_state=0)
-    theirs, seconds = _timed(lambda: [peer.fit_predict(points) for points in samples])
+    seconds, theirs = timed(lambda: [peer.fit_predict(points) for points in samples])
 
     def objectives(labellings: list[np.ndarray]) -> list[str]:
         """Squared distances to the clusters' unit centroids (ours), and to their means (theirs)."""
@@ -117,7 +109,7 @@ def _time_queries(model: jaxemb.Model, lines: list[str]) -> None:
     def rate(uses: list[tuple[list[str], int]], size: int) -> float:
         starts = range(0, len(uses) - size + 1, size)[:1000]
         calls = [tuple(zip(*uses[start : start + size], strict=True)) for start in starts]
-        _, seconds = _timed(
+        seconds, _ = timed(
             lambda: [len(jaxemb.disambiguate(model, *call).senses) for call in calls]
         )
         return len(calls) * size / seconds
@@ -128,7 +120,7 @@ def _time_queries(model: jaxemb.Model, lines: list[str]) -> None:
         "one split word in each sentence": rate(one_each, len(one_each)),
         "the same, 100 in a call": rate(one_each, 100),
         "the same, 1 in a call": rate(one_each, 1),
-        "tag, all words": len(tokenize(text)) / _timed(lambda: jaxemb.tag(model, text))[1],
+        "tag, all words": len(tokenize(text)) / timed(lambda: jaxemb.tag(model, text))[0],
     }
     print()
     print_table(
