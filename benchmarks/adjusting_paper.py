@@ -36,7 +36,7 @@ def main(corpus: list[Path], folds: int = 10, seed: int = 0, work: Path = Path("
     judge, key = Judge(ENGLISH), jax.random.key(seed)
     paths = {dim: work / f"cbow-{dim}-{seed}" for dim in (300, 200, 150, 100)}
     for dim in [dim for dim, path in paths.items() if not path.exists()]:
-        config = jaxemb.SkipgramConfig(architecture="cbow", max_ngram=0, dim=dim)
+        config = jaxemb.SkipgramConfig(recipe="paper", architecture="cbow", max_ngram=0, dim=dim)
         trained = jaxemb.pretrain(key, jaxemb.encode_corpus(corpus, min_count=50), config)
         jaxemb.save(trained, paths[dim])
     cbow = {dim: jaxemb.load(path) for dim, path in paths.items()}

@@ -19,7 +19,7 @@ from jaxemb.config import KMeansConfig
 from jaxemb.data.text_files import open_text
 from jaxemb.data.windows import Windows
 from jaxemb.training import induction
-from jaxemb.training.senses import splittable_counts
+from jaxemb.training.sense_recipes import splittable_counts
 from jaxemb.training.threads import jit_for_one_core
 
 _WORD_BATCHES = 60

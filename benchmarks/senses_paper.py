@@ -41,7 +41,9 @@ def main(corpus: list[Path], plot: Path = Path("figure5.png"), seed: int = 0) ->
     curves: Curves = {}
     for subwords in (True, False):
         start = jaxemb.pretrain(
-            pretrain_key, text, jaxemb.SkipgramConfig(dim=50, max_ngram=6 * subwords)
+            pretrain_key,
+            text,
+            jaxemb.SkipgramConfig(recipe="paper", dim=50, max_ngram=6 * subwords),
         )
         for random, clusters in ((r, k) for r in (False, True) for k in _CLUSTERS):
             config = jaxemb.SensesConfig(recipe="paper", senses=clusters, random_split=random)

@@ -8,6 +8,7 @@ from jaxemb.data.pairs import read_pairs
 from jaxemb.errors import require_at_least
 from jaxemb.evaluation.similarity import SimilarityScore, score_similarity
 from jaxemb.evaluation.spearman import Correlation
+from jaxemb.evaluation.summary import as_plain
 from jaxemb.model.loading import load
 
 _HEADERS = ["data", "model", "in vocabulary", "pairs", "all pairs", "covered"]
@@ -34,7 +35,7 @@ def main(
         for path, score in zip(model, score_similarity(models, read_pairs(name)), strict=True)
     ]
     if json:
-        print_json([_record(*result) for result in results])
+        print_json([{"data": name, "model": path} | as_plain(each) for name, path, each in results])
         return
     headers = _HEADERS + ["MaxSim", "AvgSim"] * any(each.senses for each in models)
     print_table(headers, (_row(*result)[: len(headers)] for result in results))
@@ -42,18 +43,13 @@ def main(
     print("and gives a cosine of 0 to pairs that it cannot cover.")
 
 
-def _record(data: str, model: str, score: SimilarityScore) -> dict[str, object]:
-    return {"data": data, "model": model} | {
-        name: value._asdict() if isinstance(value, Correlation) else value
-        for name, value in score._asdict().items()
-    }
-
-
 def _row(data: str, model: str, score: SimilarityScore) -> list[str]:
     total = score.all_pairs.pairs
     shared, covered = f"{score.in_vocabulary.pairs}/{total}", f"{score.pairs_covered}/{total}"
     row = [data, model, _format(score.in_vocabulary), shared, _format(score.all_pairs), covered]
-    return row + [format_score(each and each.spearman) for each in (score.max_sim, score.avg_sim)]
+    return row + [
+        format_score(by.spearman if by else None) for by in (score.max_sim, score.avg_sim)
+    ]
 
 
 def _format(correlation: Correlation) -> str:

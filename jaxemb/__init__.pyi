@@ -1,7 +1,6 @@
 from .config import AutoencoderConfig as AutoencoderConfig
 from .config import FinetuneConfig as FinetuneConfig
 from .config import MiningConfig as MiningConfig
-from .config import NgramConfig as NgramConfig
 from .config import SensesConfig as SensesConfig
 from .config import ShrinkConfig as ShrinkConfig
 from .config import SkipgramConfig as SkipgramConfig

@@ -14,7 +14,7 @@ from jaxemb.data.corpus import MIN_COUNT
 from jaxemb.data.pairs import read_pairs
 from jaxemb.data.tokens import Tokenizer
 from jaxemb.evaluation.report import write_report
-from jaxemb.evaluation.summary import summarize
+from jaxemb.evaluation.summary import as_plain, summarize
 from jaxemb.model.loading import load
 from jaxemb.model.model import Model
 from jaxemb.training.checkpoints import fingerprint
@@ -113,7 +113,7 @@ def main(
     if "report" not in skip:
         write_report(models, summary, out / "report.html", notes=skipped)
     if json:
-        records = [each.record() | {"seconds": seconds.get(each.name)} for each in summary]
+        records = [as_plain(each) | {"seconds": seconds.get(each.name)} for each in summary]
         print_json({"models": records, "skipped": skipped})
         return
     for name, reason in skipped.items():

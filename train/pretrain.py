@@ -47,9 +47,10 @@ def main(
     from jaxemb.algorithms import skipgram
     from jaxemb.training.continuing import continued_config
     from jaxemb.training.devices import join_hosts
-    from jaxemb.training.fit import fit, pretraining_slot
+    from jaxemb.training.fit import fit
     from jaxemb.training.plan import make_plan
     from jaxemb.training.pretrain import pretrain, to_model
+    from jaxemb.training.resuming import pretraining_slot
 
     started, writes = time.perf_counter(), hosts.process_id == 0
     progress &= writes

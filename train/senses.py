@@ -35,7 +35,8 @@ def main(
     # Imported here so that --help does not wait for JAX.
     import jax
 
-    from jaxemb.training.senses import retraining_config, train_senses
+    from jaxemb.training.sense_recipes import retraining_config
+    from jaxemb.training.senses import train_senses
 
     started = time.perf_counter()
     check_run(out, seed)

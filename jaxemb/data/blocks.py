@@ -1,14 +1,13 @@
 """Encode blocks of text, each in token ids of its own, and keep them on disk."""
 
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from jaxemb.data.ahead import map_ahead
 from jaxemb.data.memory import POOL
 from jaxemb.data.ragged import concatenate_ranges, starts_of
 from jaxemb.data.sources import Block
@@ -41,13 +40,7 @@ class Encoded(NamedTuple):
 
 def encode_blocks(blocks: Iterator[Block], tokenizer: Tokenizer) -> Iterator[Encoded]:
     """Read, and so decompress, each block while other threads encode the ones before it."""
-    with ThreadPoolExecutor(_THREADS) as pool:
-        pending: deque[Future[Encoded]] = deque()
-        for block in blocks:
-            pending.append(pool.submit(_encode_block, block, tokenizer))
-            if len(pending) > _THREADS:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+    return map_ahead(lambda block: _encode_block(block, tokenizer), blocks, _THREADS)
 
 
 def _encode_block(block: Block, tokenizer: Tokenizer) -> Encoded:

@@ -10,6 +10,8 @@ from jaxemb.config import NgramConfig
 _FNV_OFFSET = np.uint32(2166136261)
 _FNV_PRIME = np.uint32(16777619)
 _WORDS_AT_ONCE = 8192
+# Rarer words add little to the count of an n-gram.
+_WORDS_COUNTED = 300_000
 
 
 class Ngrams(NamedTuple):
@@ -64,3 +66,9 @@ def bucket_keys(hashes: np.ndarray, config: NgramConfig) -> np.ndarray:
 def first_of_each_bucket(hashes: np.ndarray, config: NgramConfig) -> np.ndarray:
     """The place of one hash for each bucket, by ascending bucket."""
     return np.unique(hashes % np.uint32(config.buckets), return_index=True)[1]
+
+
+def bucket_uses(words: Sequence[str], weights: np.ndarray, config: NgramConfig) -> np.ndarray:
+    """[buckets] The total weight of the words that hold each. The frequent words come first."""
+    ngrams = hash_ngrams(words[:_WORDS_COUNTED], config)
+    return np.bincount(ngrams.hashes % config.buckets, weights[ngrams.words], config.buckets)

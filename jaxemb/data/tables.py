@@ -60,7 +60,9 @@ def split_rows(
         return sum(is_record(_split(line, separator)) for _, line in lines[:_SAMPLE_LINES])
 
     try:
-        counts = {separator: records(separator) for separator in separators}
+        # Those that the text lacks all leave its lines whole, so the first stands for them.
+        absent = [each for each in separators if each not in text and each != " "]
+        counts = {each: records(each) for each in separators if each not in absent[1:]}
         enough = max(max(counts.values()) - _HEADING_LINES, max(counts.values()) / 2)
         separator = next(each for each, count in counts.items() if count >= enough)
         rows = [Row(number, _split(line, separator)) for number, line in lines]

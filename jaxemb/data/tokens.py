@@ -43,10 +43,11 @@ class Tokenizer:
 
     def normalize(self, text: str) -> str:
         """Spell text as the vocabulary does, without splitting it."""
-        for old, new in _RESPELLINGS.items() if self.respell else ():
+        respell = self.respell and not text.isascii()
+        for old, new in _RESPELLINGS.items() if respell else ():
             text = text.replace(old, new)
         text = text.lower() if self.lowercase else text
-        return unicodedata.normalize("NFC", text) if self.respell else text
+        return unicodedata.normalize("NFC", text) if respell else text
 
     def tokenize(self, text: str) -> list[str]:
         """Normalise text and split it into words."""

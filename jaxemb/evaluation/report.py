@@ -11,7 +11,7 @@ import numpy as np
 from jaxemb.algorithms.contexts import unit
 from jaxemb.data.text_files import PathLike
 from jaxemb.evaluation.senses import Figure
-from jaxemb.evaluation.summary import Summary
+from jaxemb.evaluation.summary import Summary, as_plain
 from jaxemb.evaluation.word_map import word_map
 from jaxemb.model.formats.writing import replacing
 from jaxemb.model.int8 import quantize
@@ -37,7 +37,7 @@ def write_report(
     data = {
         "name": name,
         "size": len(model),
-        "models": [each.record() for each in summary],
+        "models": [as_plain(each) for each in summary],
         "notes": dict(notes or {}),
         "senseFigures": [
             {"data": data, **figure._asdict()}

@@ -11,7 +11,7 @@ from jaxemb.algorithms.contexts import unit
 from jaxemb.config import KMeansConfig
 from jaxemb.data.occurrences import Labelled, Occurrence, OccurrencePairs, SameSenseTask, Task
 from jaxemb.evaluation.rand_index import adjusted_rand_index
-from jaxemb.evaluation.spearman import correlate
+from jaxemb.evaluation.spearman import Correlation
 from jaxemb.model.disambiguation import disambiguate
 from jaxemb.model.model import Model
 from jaxemb.model.query import look_up
@@ -99,7 +99,7 @@ def _score_ratings(
             name,
             int(chosen.sum()),
             {
-                m: correlate(pairs.gold[chosen], values[chosen]).spearman
+                m: Correlation(pairs.gold[chosen], values[chosen]).spearman
                 for m, values in cosines.items()
             },
         )

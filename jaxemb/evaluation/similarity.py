@@ -7,7 +7,7 @@ import numpy as np
 
 from jaxemb.algorithms.contexts import unit
 from jaxemb.data.pairs import Pairs
-from jaxemb.evaluation.spearman import Correlation, correlate
+from jaxemb.evaluation.spearman import Correlation
 from jaxemb.model.model import Model, inverse_norms
 from jaxemb.model.query import look_up
 from jaxemb.model.sense_names import sense_vectors
@@ -43,8 +43,8 @@ def score_similarity(models: Sequence[Model], pairs: Pairs) -> list[SimilaritySc
     by_sense = [_over_senses(model, pairs) for model in models]
     return [
         SimilarityScore(
-            in_vocabulary=correlate(pairs.scores[common], each.values[common]),
-            all_pairs=correlate(pairs.scores, each.values),
+            in_vocabulary=Correlation(pairs.scores[common], each.values[common]),
+            all_pairs=Correlation(pairs.scores, each.values),
             pairs_in_vocabulary=int(each.in_vocabulary.sum()),
             pairs_covered=int(each.known.sum()),
             max_sim=max_sim,
@@ -66,8 +66,8 @@ def _over_senses(model: Model, pairs: Pairs) -> tuple[Correlation | None, Correl
     sides = zip(senses(pairs.first), senses(pairs.second), strict=True)
     cosines = [first @ second.T for first, second in sides]
     return (
-        correlate(pairs.scores, np.array([each.max() for each in cosines])),
-        correlate(pairs.scores, np.array([each.mean() for each in cosines])),
+        Correlation(pairs.scores, np.array([each.max() for each in cosines])),
+        Correlation(pairs.scores, np.array([each.mean() for each in cosines])),
     )
 
 

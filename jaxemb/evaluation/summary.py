@@ -34,7 +34,7 @@ class Summary(NamedTuple):
         """A pair with no vector has cosine 0, so a score says how many there are."""
         cells = []
         for score in self.similarity.values():
-            spearman, _, pairs = score.all_pairs
+            spearman, pairs = score.all_pairs.spearman, score.all_pairs.pairs
             lacking = f" ({pairs - score.pairs_covered} unknown)" * (score.pairs_covered < pairs)
             cells.append("n/a" if spearman is None else f"{spearman:.3f}{lacking}")
         return cells
@@ -44,10 +44,6 @@ class Summary(NamedTuple):
             return ["n/a", "n/a"]
         recall, _, antonyms = self.synonyms.after
         return [f"{recall:.3f}" + " (lexicon seen)" * self.has_seen_lexicon, str(antonyms)]
-
-    def record(self) -> dict[str, Any]:
-        """As plain JSON values."""
-        return as_plain(self)
 
 
 def as_plain(value: Any) -> Any:

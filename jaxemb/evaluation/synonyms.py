@@ -9,7 +9,7 @@ from jaxemb.data.lexicon import Lexicon, Relations, fold_positions, pair_keys, r
 from jaxemb.data.wordnet import wordnet_lexicon
 from jaxemb.errors import JaxembError, require_at_least
 from jaxemb.model.model import Model
-from jaxemb.model.nearest import cosine_blocks, nearest_words
+from jaxemb.model.nearest import cosine_blocks, nearest_words, pair_cosines
 
 RECALL_DEPTH, ANTONYM_DEPTH = 100, 10
 # Ranking searches the whole vocabulary, so only this many words' synonyms are ranked.
@@ -73,12 +73,7 @@ def shares_up(before: Model, after: Model, pairs: np.ndarray) -> tuple[float | N
     """The share of pairs whose cosine rose, and the same with their second words shuffled."""
 
     def share(first: np.ndarray, second: np.ndarray) -> float | None:
-        old, new = (
-            np.einsum("nd,nd->n", model.vectors[first], model.vectors[second])
-            * model.inverse_norms[first]
-            * model.inverse_norms[second]
-            for model in (before, after)
-        )
+        old, new = (pair_cosines(m.vectors, np.stack([first, second], 1)) for m in (before, after))
         return float(np.mean((new > old)[first != second])) if (first != second).any() else None
 
     return share(*pairs.T), share(pairs[:, 0], np.random.default_rng(0).permutation(pairs[:, 1]))

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
+import snowballstemmer
 
 from jaxemb.config import MiningConfig
 from jaxemb.data.lexicon import Lexicon, pair_keys, relate
@@ -22,9 +24,8 @@ def mine_synonyms(
 
     Model numbers, forms of one word, negations and the lexicon's antonyms are left out.
     """
-    from nltk.stem.snowball import EnglishStemmer  # Slow to import.
-
-    stem = EnglishStemmer().stem  # A search engine's stemmer already joins forms of one word.
+    # A search engine's stemmer already joins forms of one word.
+    stem = cache(snowballstemmer.stemmer("english").stemWord)
     words = np.arange(min(config.top, len(model)))
     others, cosines = nearest_words(model, words, config.per_word, config.top)
     first, second, cosines = words.repeat(others.shape[1]), others.ravel(), cosines.ravel()

@@ -52,8 +52,20 @@ class Subwords:
         buckets = (hashes % np.uint32(self.config.buckets)).astype(np.uint64)
         if self.by_bucket and len(self.rows) == self.config.buckets:
             return self.rows[buckets]
-        places = np.minimum(np.searchsorted(self.keys, buckets << 32), len(self.keys) - 1)
+        places = self._places(buckets << 32)
         return np.where(self.keys[places] >> 32 == buckets, self.rows[places], -1)
+
+    def has_seen(self, hashes: np.ndarray) -> np.ndarray:
+        """Whether training met each hash."""
+        if self.by_bucket:
+            return self.rows_of(hashes) >= 0
+        keys = bucket_keys(hashes, self.config)
+        return self.keys[self._places(keys)] == keys
+
+    def _places(self, keys: np.ndarray) -> np.ndarray:
+        order, places = np.argsort(keys), np.empty(len(keys), np.intp)
+        places[order] = np.searchsorted(self.keys, keys[order])  # In order, it stays in the cache.
+        return np.minimum(places, len(self.keys) - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +110,9 @@ class Model:
         """The settings that made these vectors, as far as they are known; else the defaults."""
         made_by = self.history[0].settings if self.history else {}
         names = {each.name for each in fields(SkipgramConfig)} - {"replicas", "lanes"}
-        # Other tools, and histories that name no recipe, follow the paper.
-        settings = {"recipe": "paper"} | {name: made_by[name] for name in names & made_by.keys()}
+        settings = {name: made_by[name] for name in names & made_by.keys()}
         settings["dim"] = self.dim
+        settings.setdefault("recipe", "paper")  # As in fastText, and in histories that name none.
         settings |= asdict(self.subwords.config) if self.subwords else {"max_ngram": 0}
         return SkipgramConfig(**settings)
 

@@ -1,4 +1,4 @@
-"""The largest cosines of many queries at once."""
+"""Many cosines at once, and the largest of them."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,15 @@ import numpy as np
 from jaxemb.model.model import Model, inverse_norms
 
 _COSINES_AT_ONCE = 1 << 25
+_PAIRS_AT_ONCE = 8192
 _GROUP = 64
+
+
+def pair_cosines(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """The cosine of each pair [n, 2] of rows."""
+    vectors, parts = np.asarray(vectors), np.array_split(pairs, 1 + len(pairs) // _PAIRS_AT_ONCE)
+    products = np.concatenate([np.vecdot(*vectors[part.T]) for part in parts])
+    return products * inverse_norms(vectors)[pairs].prod(axis=1)
 
 
 def cosine_blocks(
@@ -28,18 +36,18 @@ def largest(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """The places and values [n, k] of each row's largest scores, largest first."""
     rows, width = scores.shape
     k, groups = min(k, width), width // _GROUP
-    places = np.broadcast_to(np.arange(width), scores.shape)
+    row, places = np.arange(rows)[:, None], np.broadcast_to(np.arange(width), scores.shape)
     if groups > 4 * k:
         # The k largest lie in the k groups with the largest maxima, and maxima are quick to find.
         maxima = scores[:, : groups * _GROUP].reshape(rows, _GROUP, groups).max(axis=1)
         best = np.argpartition(maxima, -k, axis=1)[:, -k:]
         members = (best[:, None, :] + groups * np.arange(_GROUP)[:, None]).reshape(rows, -1)
         places = np.concatenate([members, places[:, groups * _GROUP :]], axis=1)
-        scores = np.take_along_axis(scores, places, axis=1)
+        scores = scores[row, places]
     chosen = np.argpartition(scores, -k, axis=1)[:, -k:]
-    places, scores = (np.take_along_axis(each, chosen, axis=1) for each in (places, scores))
+    places, scores = places[row, chosen], scores[row, chosen]
     order = np.lexsort((places, -scores))
-    return np.take_along_axis(places, order, axis=1), np.take_along_axis(scores, order, axis=1)
+    return places[row, order], scores[row, order]
 
 
 def nearest_words(

@@ -9,7 +9,7 @@ import numpy as np
 
 from jaxemb.algorithms.contexts import unit
 from jaxemb.algorithms.layers import encode
-from jaxemb.data.ngrams import bucket_keys, hash_ngrams
+from jaxemb.data.ngrams import hash_ngrams
 from jaxemb.data.ragged import sum_rows
 from jaxemb.errors import JaxembError, UnknownWordError
 from jaxemb.model.model import Model, Subwords
@@ -43,10 +43,7 @@ def look_up(model: Model, words: Sequence[str]) -> Lookup:
 def _from_ngrams(subwords: Subwords, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The mean of each word's n-gram rows, as in fastText; an empty bucket counts as zeros."""
     ngrams = hash_ngrams(words, subwords.config)
-    keys, last = bucket_keys(ngrams.hashes, subwords.config), len(subwords.keys) - 1
-    rows = subwords.rows_of(ngrams.hashes)
-    was_seen = subwords.keys[np.minimum(np.searchsorted(subwords.keys, keys), last)] == keys
-    was_seen |= subwords.by_bucket & (rows >= 0)
+    rows, was_seen = subwords.rows_of(ngrams.hashes), subwords.has_seen(ngrams.hashes)
     known = np.bincount(ngrams.words[was_seen], minlength=len(words)) > 0
 
     has_row = (rows >= 0) & known[ngrams.words]

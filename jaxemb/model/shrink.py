@@ -5,15 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from jaxemb.config import ShrinkConfig
-from jaxemb.data.ngrams import hash_ngrams
+from jaxemb.data.ngrams import bucket_uses, first_of_each_bucket
 from jaxemb.model.int8 import rounded
 from jaxemb.model.model import Model, Subwords
 
 _NGRAM_BYTES_PER_WORD = 120
 _MIN_NGRAM_BYTES = 1_000_000
 _HASH_BYTES = 8
-# More words add little to the estimate of an n-gram's use.
-_WORDS_COUNTED = 300_000
 
 
 def shrink(model: Model, config: ShrinkConfig = ShrinkConfig()) -> Model:
@@ -47,9 +45,10 @@ def _pruned(model: Model, subwords: Subwords, size: float, int8: bool) -> Subwor
     costs += table.shape[1] + 4 if int8 else 4 * table.shape[1]
     if costs.sum() <= size:
         return subwords
-    ngrams = hash_ngrams(model.words[:_WORDS_COUNTED], subwords.config)
-    rows = subwords.rows_of(np.sort(ngrams.hashes % np.uint32(subwords.config.buckets)))
-    uses = np.bincount(rows[rows >= 0], minlength=len(table))
+    by_bucket = bucket_uses(model.words, np.ones(len(model)), subwords.config)
+    firsts = first_of_each_bucket(subwords.hashes, subwords.config)
+    buckets = subwords.hashes[firsts] % subwords.config.buckets
+    uses = np.bincount(subwords.rows[firsts], by_bucket[buckets], len(table))
     order = np.argsort(-uses * np.einsum("nd,nd->n", table, table) / costs, kind="stable")
     kept = np.sort(order[np.cumsum(costs[order]) <= size])
     if not len(kept):

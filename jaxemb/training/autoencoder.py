@@ -13,7 +13,7 @@ from jaxemb.model.encoding import all_vectors, encode_rows, require_layer, with_
 from jaxemb.model.model import Model, Sources, Stage
 from jaxemb.model.shrink import shrink
 from jaxemb.training.descent import descend
-from jaxemb.training.keys import key_numbers
+from jaxemb.training.keys import Lottery, key_numbers
 
 _BATCH_SIZE = 512
 _STEPS, _PAPER_STEPS = 500, 4000
@@ -31,7 +31,6 @@ def train_autoencoder(
 ) -> Model:
     """A model with shorter vectors, for its words, its senses and unseen words."""
     widths = _widths(model.dim, config)
-    config = replace(config, steps=config.steps or (_PAPER_STEPS if config.is_paper else _STEPS))
     layers: list[Layer] = [] if config.is_paper else [Normalize()]
     vectors, losses = encode_rows(layers, all_vectors(model)), []
     for index, width in enumerate(widths):
@@ -41,7 +40,11 @@ def train_autoencoder(
         layers.append(layer)
         losses += layer_losses
 
-    settings = asdict(config) | {"widths": list(widths), "key": key_numbers(key)}
+    settings = asdict(config) | {
+        "widths": list(widths),
+        "steps": _steps(config),
+        "key": key_numbers(key),
+    }
     history = (*model.history, Stage("autoencoder", settings, losses))
     compressed = replace(with_vectors(model, vectors, layers), history=history)
     if config.is_paper:
@@ -57,6 +60,10 @@ def _widths(dim: int, config: AutoencoderConfig) -> tuple[int, ...]:
             f"widths must not grow from the model's {dim}, unless the recipe is 'paper'"
         )
     return widths[: require_layer(config.layer, len(widths))]
+
+
+def _steps(config: AutoencoderConfig) -> int:
+    return config.steps or (_PAPER_STEPS if config.is_paper else _STEPS)
 
 
 def input_scale(vectors: np.ndarray) -> float:
@@ -81,18 +88,17 @@ def _train_layer(
         # Near zero, tanh is linear and the principal axes are the best weights.
         axes = np.linalg.eigh((words.T * chances.astype(np.float32)) @ words)[1][:, ::-1]
         state = state._replace(params=state.params | {"weights": axes[:, :width].copy()})
-    scale, bounds = input_scale(words), np.cumsum(chances)[:-1]
+    scale, lottery = input_scale(words), Lottery(chances)
 
     def draw(generator: np.random.Generator, rate: np.float32) -> autoencoder.Batch:
-        rows = np.searchsorted(bounds, generator.random(_BATCH_SIZE))
-        return autoencoder.Batch(scale * words[rows], rate)
+        return autoencoder.Batch(scale * words[lottery.draw(generator, _BATCH_SIZE)], rate)
 
     state, losses = descend(
         train_key,
         state,
         autoencoder.step,
         draw,
-        steps=config.steps or _STEPS,
+        steps=_steps(config),
         rate=_PAPER_RATE if config.is_paper else _RATE,
         name=f"compressing to {width}",
         progress=progress,

@@ -9,18 +9,16 @@ import numpy as np
 
 from jaxemb.config import SkipgramConfig
 from jaxemb.data.corpus import Corpus
-from jaxemb.data.ngrams import bucket_keys, first_of_each_bucket, hash_ngrams
+from jaxemb.data.ngrams import bucket_keys, bucket_uses, first_of_each_bucket
 from jaxemb.data.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model, Subwords
 
 _FIXED_SETTINGS = "recipe", "architecture", "dim", "min_ngram", "max_ngram", "buckets"
-# Rarer words add little to the count of an n-gram.
-_WORDS_COUNTED = 300_000
 
 
 def continued_config(start: Model, config: SkipgramConfig) -> SkipgramConfig:
-    """The settings to go on with. The loss, the length of a vector and the n-grams are the model's."""
+    """The settings to go on with. Those that give the tables their meaning are the model's."""
     start.require_trainable("more training")
     if start.outputs is None or not start.vocabulary.counts.any():
         raise JaxembError(
@@ -77,7 +75,10 @@ def _merge_ngrams(start: Model, before: Model, after: Model) -> Subwords | None:
         return old
     hashes = last.hashes[first_of_each_bucket(last.hashes, old.config)]
     buckets, old_rows = hashes % old.config.buckets, old.rows_of(hashes)
-    new_uses, old_uses = (_uses(model.vocabulary, old)[buckets] for model in (after, start))
+    new_uses, old_uses = (
+        bucket_uses(model.words, model.vocabulary.counts, old.config)[buckets]
+        for model in (after, start)
+    )
     shares = (new_uses / (new_uses + old_uses).clip(min=1)).astype(np.float32)
 
     # Buckets that shared a row both before and now moved alike, and go on sharing one.
@@ -98,10 +99,3 @@ def _merge_ngrams(start: Model, before: Model, after: Model) -> Subwords | None:
     used, all_rows = np.unique(all_rows, return_inverse=True)
     table = np.concatenate([old.table[used[: -len(moved)]], moved])
     return replace(old, hashes=all_hashes, rows=all_rows.astype(np.int32), table=table)
-
-
-def _uses(vocabulary: Vocabulary, subwords: Subwords) -> np.ndarray:
-    """[buckets] How often the text held each."""
-    ngrams = hash_ngrams(vocabulary.words[:_WORDS_COUNTED], subwords.config)
-    buckets = subwords.config.buckets
-    return np.bincount(ngrams.hashes % buckets, vocabulary.counts[ngrams.words], buckets)

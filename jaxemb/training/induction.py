@@ -22,6 +22,8 @@ from jaxemb.training.threads import jit_for_one_core
 
 # A word's sample is padded to one of these sizes. The last is the cap.
 _BUCKETS = (128, 256, 512, 1024)
+# Fewer words are padded to the cap sooner than their own size is compiled.
+_MIN_BUCKET_WORDS = 512
 _OCCURRENCES_PER_BATCH = 16_384
 # Whole passages are held out, since neighbouring occurrences share their context words.
 _PASSAGE_LENGTH = 256
@@ -50,6 +52,8 @@ def word_batches(key: jax.Array, ids: np.ndarray, wanted: np.ndarray) -> list[Wo
     sizes = np.bincount(words)
     starts = starts_of(sizes)
     buckets = np.searchsorted(_BUCKETS[:-1], sizes)
+    members = np.bincount(buckets, sizes > 0)
+    buckets[members[buckets] < _MIN_BUCKET_WORDS] = len(_BUCKETS) - 1
 
     def batches(words: np.ndarray, size: int) -> Iterator[WordBatch]:
         per_batch = _OCCURRENCES_PER_BATCH // size

@@ -16,3 +16,14 @@ def numpy_generator(key: jax.Array, *more_seeds: int) -> np.random.Generator:
 def raw_keys(generator: np.random.Generator, count: int) -> np.ndarray:
     """[count, 2] Keys for jitted steps. `jax.random.split` would compile for each count."""
     return generator.integers(2**32, size=(count, 2), dtype=np.uint32)
+
+
+class Lottery:
+    """Draws places in proportion to their chances. `Generator.choice` would sum them each time."""
+
+    def __init__(self, chances: np.ndarray) -> None:
+        self._bounds = np.cumsum(chances, dtype=np.float64)[:-1] / chances.sum(dtype=np.float64)
+
+    def draw(self, generator: np.random.Generator, size: int) -> np.ndarray:
+        """In ascending order, which is quicker to find and to look up."""
+        return np.searchsorted(self._bounds, np.sort(generator.random(size)))

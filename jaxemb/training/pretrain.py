@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 import jax
 import numpy as np
 
-from jaxemb.algorithms import skipgram, subwords
+from jaxemb.algorithms import skipgram
 from jaxemb.algorithms.sgd import TileLoss
 from jaxemb.algorithms.skipgram import Params
 from jaxemb.config import NgramConfig, SkipgramConfig
@@ -14,12 +14,12 @@ from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model, Stage, Subwords, is_finite
 from jaxemb.training import continuing
 from jaxemb.training.checkpoints import Checkpoints, fingerprint
-from jaxemb.training.fit import fit, pretraining_slot
+from jaxemb.training.composing import compose_all
+from jaxemb.training.fit import fit
 from jaxemb.training.keys import key_numbers
 from jaxemb.training.plan import Plan, make_plan
+from jaxemb.training.resuming import pretraining_slot
 from jaxemb.training.warm_start import warm_start
-
-_WORDS_AT_ONCE = 4096
 
 
 def pretrain(
@@ -56,12 +56,7 @@ def pretrain(
 def to_model(key: jax.Array, params: Params, plan: Plan, losses: list[float]) -> Model:
     """The Model for trained tables. `key` and `losses` go into its history."""
     config, rows, vocabulary = plan.config, plan.rows, plan.corpus.vocabulary
-    vectors = np.empty((len(vocabulary), config.dim), np.float32)
-    # In pieces of one size, because a second whole table would set the run's peak memory.
-    pieces = -(-len(vectors) // _WORDS_AT_ONCE), _WORDS_AT_ONCE
-    for words in np.resize(np.argsort(rows.lengths).astype(np.int32), pieces):
-        composed = subwords.compose(params.inputs, plan.layout, words)
-        vectors[words] = np.asarray(composed)[:, : config.dim]
+    vectors = compose_all(params.inputs, plan)
     if not is_finite(vectors):
         raise JaxembError("training diverged: some vectors are not finite; lower the learning rate")
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from jaxemb.data.lexicon import Relations
 from jaxemb.model.model import Model
+from jaxemb.model.nearest import pair_cosines
 
 _RELATED_WEIGHT = 0.4
 _ANTONYM_REPEATS = 2
@@ -49,15 +50,10 @@ def supported_pulls(
         apart = np.concatenate([apart, _nearest_senses(model, units, apart)[0]])
 
     drawn = generator.choice(len(model), (_RANDOM_PAIRS, 2), p=model.vocabulary.chances(0.5))
-    by_chance = _cosines(units, drawn[drawn[:, 0] != drawn[:, 1]])
-    deviations = (_cosines(units, together) - by_chance.mean()) / (by_chance.std() + 1e-6)
+    by_chance = pair_cosines(units, drawn[drawn[:, 0] != drawn[:, 1]])
+    deviations = (pair_cosines(units, together) - by_chance.mean()) / (by_chance.std() + 1e-6)
     weights = np.interp(deviations, _SUPPORT, (0, 1))
     return Pulls(together, chances, weights.astype(np.float32), apart)
-
-
-def _cosines(units: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    parts = np.array_split(pairs, 1 + len(pairs) // _PAIRS_AT_ONCE)
-    return np.concatenate([np.einsum("nd,nd->n", *units[part.T]) for part in parts])
 
 
 def _nearest_senses(

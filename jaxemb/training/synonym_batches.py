@@ -4,6 +4,7 @@ import numpy as np
 
 from jaxemb.algorithms.synonyms import Batch, Words
 from jaxemb.data.lexicon import pair_keys
+from jaxemb.training.keys import Lottery
 from jaxemb.training.pulls import Pulls
 
 _POOL_SIZE = 256
@@ -28,17 +29,16 @@ class Sampler:
         self._slots = np.full(len(vectors), -1, np.int32)
         self._slots[self.rows] = np.arange(len(self.rows))
         self._vectors, self._pulls, self._size, self._negatives = vectors, pulls, size, negatives
-        if not len(
-            pulls.together
-        ):  # Only antonyms. A batch still needs a pair, which weighs nothing.
+        # With only antonyms, a batch still needs a pair, which weighs nothing.
+        if not len(pulls.together):
             self._pulls = Pulls(pulls.apart, np.ones(1), np.zeros(1, np.float32), pulls.apart)
-        self._pair_bounds, self._word_bounds = _bounds(self._pulls.chances), _bounds(word_chances)
+        self._pairs, self._pool = Lottery(self._pulls.chances), Lottery(word_chances)
         self._synonyms = np.sort(pair_keys(*pulls.together.T))
 
     def __call__(self, generator: np.random.Generator, rate: np.float32) -> Batch:
-        chosen = np.searchsorted(self._pair_bounds, np.sort(generator.random(self._size)))
+        chosen = self._pairs.draw(generator, self._size)
         pairs, apart = self._pulls.together[chosen].T, self._pulls.apart
-        pool = np.searchsorted(self._word_bounds, generator.random(_POOL_SIZE))
+        pool = self._pool.draw(generator, _POOL_SIZE)
         antonyms = None
         if len(apart):
             antonyms = self.words(generator.choice(apart, self._size // _PAIRS_PER_ANTONYM).T)
@@ -69,7 +69,3 @@ class Sampler:
             if not len(open_places := open_places[(nearest == keys) | (first == second)]):
                 break
         return picks.reshape(-1, self._negatives)
-
-
-def _bounds(chances: np.ndarray) -> np.ndarray:
-    return np.cumsum(chances, dtype=np.float64)[:-1] / chances.sum(dtype=np.float64)

@@ -1,13 +1,14 @@
 """Training tables that start from a Model's vectors."""
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 
-from jaxemb.algorithms import subwords
 from jaxemb.algorithms.skipgram import Params, State, padded_width
 from jaxemb.data.ngrams import first_of_each_bucket
 from jaxemb.data.ragged import sum_rows
 from jaxemb.model.model import Model
+from jaxemb.training.composing import compose_all
 from jaxemb.training.plan import Plan
 
 
@@ -16,7 +17,7 @@ def warm_start(model: Model, plan: Plan, origins: np.ndarray) -> State:
 
     A new word, whose origin is -1, starts from its n-grams alone.
     """
-    rows, padding = plan.rows, [(0, 0), (0, padded_width(model.dim) - model.dim)]
+    rows = plan.rows
     inputs = np.zeros((len(rows.copies), padded_width(model.dim)), np.float32)
     if model.subwords is not None:
         firsts = first_of_each_bucket(rows.hashes, model.subwords.config)
@@ -26,9 +27,9 @@ def warm_start(model: Model, plan: Plan, origins: np.ndarray) -> State:
         inputs[:, : model.dim] = sum_rows(model.subwords.table, theirs[np.argsort(ours)], lengths)
 
     # A model does not store a word's own row: it is whatever makes the mean come out right.
-    is_old, words = origins[:, None] >= 0, jnp.arange(len(origins))
-    missing = np.pad(model.vectors[origins], padding) - subwords.compose(inputs, plan.layout, words)
-    inputs[: len(origins)] += is_old * np.asarray(missing * plan.layout.sizes[:, None])
+    is_old, sizes = origins[:, None] >= 0, np.asarray(plan.layout.sizes)[:, None]
+    missing = model.vectors[origins] - compose_all(jax.device_put(inputs), plan)
+    inputs[: len(origins), : model.dim] += is_old * missing * sizes
     outputs = np.zeros((len(origins), inputs.shape[1]), np.float32)
     if model.outputs is not None:
         outputs[:, : model.dim] = is_old * model.outputs[origins]

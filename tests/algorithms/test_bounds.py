@@ -3,8 +3,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxemb import NgramConfig
 from jaxemb.algorithms import bounds
+from jaxemb.config import NgramConfig
 from jaxemb.data.rows import assign_rows
 
 

@@ -9,6 +9,7 @@ import pytest
 
 import jaxemb
 from jaxemb.algorithms import sgd, skipgram, subwords
+from jaxemb.algorithms.tiles import Shape
 from tests import planted
 
 KEY = jax.random.key(0)
@@ -40,7 +41,29 @@ def state(plan):
     return skipgram.State(params, plan.layout)
 
 
-def test_tiles_hold_fasttexts_expected_pairs(batch):
+PAPER = replace(CONFIG, recipe="paper")
+SHIFT = np.log(CONFIG.negatives)
+
+
+@pytest.mark.parametrize(("window", "expected"), [(1, [1]), (3, [12 / 11, 6 / 11, 4 / 11])])
+def test_a_context_weighs_one_over_its_distance_and_all_as_much_as_fasttexts(window, expected):
+    nearness = Shape(window, 5).nearness
+    for center, row in enumerate(nearness):
+        wanted = np.pad(expected[::-1] + [0] + expected, (center, 100))[: len(row)]
+        np.testing.assert_allclose(row, wanted, rtol=1e-6)
+    assert nearness.sum() == pytest.approx(Shape(window, 5, is_paper=True).nearness.sum())
+
+
+@pytest.mark.parametrize(("config", "share"), [(CONFIG, 0), (PAPER, 1 / 3)])
+def test_only_the_papers_loss_pushes_unrelated_words_apart(state, batch, config, share):
+    """Equal products for all pairs stand for a common mean. The shift leaves it nothing to do."""
+    tiles = skipgram.make_tiles(KEY, batch, config)
+    centers, targets = (jnp.ones((*ids.shape, 1)) for ids in (tiles.centers, tiles.targets))
+    slope = jax.grad(lambda product: skipgram.tile_loss(product * centers, targets, tiles))(0.0)
+    assert slope / tiles.weights.sum() == pytest.approx(share, abs=0.03)
+
+
+def test_the_papers_tiles_hold_fasttexts_expected_pairs(batch):
     tokens, lines = np.asarray(batch.words[batch.tokens]), np.asarray(batch.lines)
     expected = Counter()
     for center in range(batch.size):
@@ -49,7 +72,7 @@ def test_tiles_hold_fasttexts_expected_pairs(batch):
                 if context != center and lines[context] == lines[center]:
                     expected[tokens[center], tokens[context]] += 1 / CONFIG.window
 
-    tiles = jax.device_get(skipgram.make_tiles(KEY, batch, CONFIG))
+    tiles = jax.device_get(skipgram.make_tiles(KEY, batch, PAPER))
     found = Counter()
     for tile, center, target in np.argwhere(tiles.weights * (tiles.signs > 0)):
         pair = tiles.centers[tile, center], tiles.targets[tile, target]
@@ -68,14 +91,15 @@ def test_negatives_weigh_as_the_square_root_of_the_count(plan, batch):
     np.testing.assert_allclose(per_pair, CONFIG.negatives * noise / noise.sum(), rtol=0.1)
 
 
-def test_loss_equals_a_plain_loop(plan, state, batch):
+@pytest.mark.parametrize(("config", "shift"), [(CONFIG, SHIFT), (PAPER, 0)])
+def test_loss_equals_a_plain_loop(plan, state, batch, config, shift):
     inputs, outputs = jax.device_get(state.params)
     members = np.split(plan.rows.members, np.cumsum(plan.rows.lengths)[:-1])
     vectors = [inputs[rows].sum(axis=0) / plan.rows.copies[rows].sum() for rows in members]
-    tiles = jax.device_get(skipgram.make_tiles(KEY, batch, CONFIG))
+    tiles = jax.device_get(skipgram.make_tiles(KEY, batch, config))
     total = 0.0
     for tile, center, target in np.argwhere(tiles.weights):
-        score = vectors[tiles.centers[tile, center]] @ outputs[tiles.targets[tile, target]]
+        score = vectors[tiles.centers[tile, center]] @ outputs[tiles.targets[tile, target]] - shift
         total += float(
             tiles.weights[tile, center, target] * np.log1p(np.exp(-tiles.signs[target] * score))
         )
@@ -121,7 +145,7 @@ def test_a_step_too_large_is_scaled_to_a_load_of_two(state, batch):
             outputs[tiles.targets[tile, target]],
             tiles.signs[target],
         )
-        error = 1 / (1 + np.exp(sign * inputs[word] @ other))
+        error = 1 / (1 + np.exp(sign * (inputs[word] @ other - SHIFT)))
         step = rate * tiles.weights[tile, center, target] * error
         changes[word] += step * sign * other
         loads[word] += step * max(1 - error, 1 / 3) * max(other @ other, 1)
@@ -174,8 +198,8 @@ def test_the_loss_trains_with_adam(corpus, words):
     for index, batch in enumerate(jaxemb.batches(KEY, plan)):
         params, moments, loss = update(jax.random.fold_in(KEY, index), params, moments, batch)
         losses.append(float(loss))
-    assert losses[0] == pytest.approx(6 * np.log(2), rel=0.02)
-    assert losses[-1] < losses[0] / 2
+    assert losses[0] == pytest.approx(np.log(6) + 5 * np.log(6 / 5), rel=0.02)
+    assert losses[-1] < 3 * np.log(2)
     assert planted.purity(jaxemb.to_model(KEY, params, plan, []), words) > 0.95
 
 
@@ -199,10 +223,10 @@ def test_cbow_predicts_each_token_once_from_its_window(plan, state, batch):
     for center in range(batch.size):
         near = range(max(0, center - CONFIG.window), min(batch.size, center + CONFIG.window + 1))
         if near := [at for at in near if at != center and lines[at] == lines[center]]:
-            weights = CONFIG.window + 1 - np.abs(np.array(near) - center)
+            weights = 1 / np.abs(np.array(near) - center)
             mean = np.average(inputs[tokens[near]], axis=0, weights=weights)
             expected, count = (
-                expected + np.log1p(np.exp(-mean @ outputs[tokens[center]])),
+                expected + np.log1p(np.exp(SHIFT - mean @ outputs[tokens[center]])),
                 count + 1,
             )
     tiles = skipgram.make_tiles(KEY, batch, CBOW)

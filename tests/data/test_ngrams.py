@@ -6,7 +6,7 @@ from gensim.models.fasttext import compute_ngrams_bytes, ft_hash_bytes
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxemb import NgramConfig
+from jaxemb.config import NgramConfig
 from jaxemb.data.ngrams import hash_ngrams
 from jaxemb.data.rows import assign_rows
 

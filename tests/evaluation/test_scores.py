@@ -9,7 +9,7 @@ from scipy.stats import bootstrap, spearmanr
 import jaxemb
 from jaxemb.data.pairs import Pairs
 from jaxemb.data.vocabulary import Vocabulary
-from jaxemb.evaluation.spearman import correlate
+from jaxemb.evaluation.spearman import Correlation
 
 PAIRS, QUESTIONS = datapath("wordsim353.tsv"), datapath("questions-words.txt")
 
@@ -77,7 +77,7 @@ def test_analogies_equal_gensims():
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), max_size=20))
 def test_spearman_with_ties_equals_scipys(values):
     first, second = np.array(values).reshape(-1, 2).T
-    found = correlate(first, second).spearman
+    found = Correlation(first, second).spearman
     if min(len(set(first)), len(set(second))) < 2:
         assert found is None
     else:
@@ -94,4 +94,4 @@ def test_the_interval_agrees_with_scipys_bootstrap():
         method="percentile",
         rng=1,
     ).confidence_interval
-    assert correlate(first, first + noise).interval == pytest.approx(expected, abs=0.015)
+    assert Correlation(first, first + noise).interval == pytest.approx(expected, abs=0.015)

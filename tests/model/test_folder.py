@@ -3,11 +3,13 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+import jax
 import numpy as np
 import pytest
 
 import jaxemb
 from jaxemb import JaxembError
+from jaxemb.training.continuing import continued_config
 
 
 def contents(folder):
@@ -40,6 +42,16 @@ def test_a_stored_version_1_model_opens():
     np.testing.assert_allclose(jaxemb.embed(model, expected), list(expected.values()), atol=1e-7)
     assert model.outputs.shape == model.vectors.shape
     assert model.history[0].settings["dim"] == model.dim
+
+
+def test_training_goes_on_with_the_recipe_that_made_a_model(model, corpus):
+    old = jaxemb.load(Path(__file__).parent / "stored" / "version-1")
+    assert continued_config(old, jaxemb.SkipgramConfig()).recipe == "paper"
+    assert continued_config(model, jaxemb.SkipgramConfig()).recipe == "default"
+    with pytest.raises(jaxemb.JaxembError, match="recipe must stay"):
+        jaxemb.pretrain(
+            jax.random.key(0), corpus, jaxemb.SkipgramConfig(recipe="paper"), start=model
+        )
 
 
 def test_a_stored_version_1_model_with_senses_opens():

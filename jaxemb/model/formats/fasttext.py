@@ -145,7 +145,7 @@ def write(stream: IO[bytes], model: Model, words: Sequence[str], config: Skipgra
         rows = subwords.rows_of(np.arange(start, min(buckets, start + _WORDS_AT_ONCE)))
         block = np.zeros((len(rows), dim), "<f4")
         block[rows >= 0] = subwords.table[rows[rows >= 0]]
-        stream.write(block.tobytes())
+        stream.write(block.data)
     stream.write(struct.pack("<b2q", 0, size, dim))
     outputs = np.zeros((size, dim), "<f4") if model.outputs is None else model.outputs
     stream.write(np.ascontiguousarray(outputs, "<f4").tobytes())

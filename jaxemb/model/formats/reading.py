@@ -65,11 +65,14 @@ class Reader:
             raise JaxembError(f"the file is cut short, or its header is wrong: it claims {what}")
 
     def floats(self, *shape: int) -> np.ndarray:
-        size, found = 4 * math.prod(shape), bytearray()
+        size = 4 * math.prod(shape)
         self.require(size, " by ".join(f"{length:,}" for length in shape) + " numbers")
-        while len(found) < size:
-            found += self.exactly(min(BLOCK_BYTES, size - len(found)))
-        return np.frombuffer(found, "<f4").reshape(shape)
+        found = np.empty(size if self._size else 0, np.uint8)  # Faster to fill than to grow.
+        for start in range(0, size, BLOCK_BYTES):
+            part = np.frombuffer(self.exactly(min(BLOCK_BYTES, size - start)), np.uint8)
+            found.resize(max(len(found), start + len(part)), refcheck=False)
+            found[start : start + len(part)] = part
+        return found.view("<f4").reshape(shape)
 
 
 @contextmanager
@@ -86,7 +89,14 @@ def open_reader(path: Path) -> Iterator[Reader]:
             elif path.is_file():
                 size = path.stat().st_size
             yield Reader(stream, size)
-    except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+    except (
+        EOFError,
+        MemoryError,
+        OSError,
+        lzma.LZMAError,
+        zlib.error,
+        zipfile.BadZipFile,
+    ) as error:
         raise JaxembError(f"cannot read it: {error}") from None
 
 

@@ -1,15 +1,14 @@
 """word2vec's text and binary formats. GloVe's files and fastText's `.vec` are its text."""
 
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from jaxemb.data.ahead import map_ahead
 from jaxemb.data.tables import is_number
 from jaxemb.errors import JaxembError
 from jaxemb.model.formats.reading import BLOCK_BYTES, Reader, decode, require_dim
@@ -80,32 +79,24 @@ def _read_binary(reader: Reader, count: int, dim: int) -> Table:
 
 def _read_text(reader: Reader, dim: int, first_line: int) -> Table:
     words, numbers = [], bytearray()
-    with ThreadPoolExecutor(workers := pa.cpu_count()) as pool:
-        pending: deque[Future[Table]] = deque()
-
-        def collect(left: int) -> None:
-            while len(pending) > left:
-                new_words, vectors = pending.popleft().result()
-                words.extend(new_words)
-                numbers.extend(vectors.data)
-
-        for block in _whole_lines(reader):
-            pending.append(pool.submit(_parse_lines, block, dim, first_line))
-            first_line += block.count(b"\n")
-            collect(workers)
-        collect(0)
+    blocks = _whole_lines(reader, first_line)
+    for some, vectors in map_ahead(lambda each: _parse_lines(*each, dim), blocks, pa.cpu_count()):
+        words += some
+        numbers += vectors.data
     return words, np.frombuffer(numbers, np.float32).reshape(-1, dim)
 
 
-def _whole_lines(reader: Reader) -> Iterator[bytes]:
+def _whole_lines(reader: Reader, line: int) -> Iterator[tuple[bytes, int]]:
+    """Blocks of lines, each with its first line's number."""
     while len(ahead := reader.peek(BLOCK_BYTES)) == BLOCK_BYTES:
         if not (size := ahead.rfind(b"\n") + 1 or ahead.rfind(b"\r") + 1):
             raise JaxembError(f"it has a line of more than {BLOCK_BYTES:,} bytes")
-        yield reader.read(size)
-    yield reader.read(BLOCK_BYTES)
+        yield (block := reader.read(size)), line
+        line += block.count(b"\n")
+    yield reader.read(BLOCK_BYTES), line
 
 
-def _parse_lines(block: bytes, dim: int, first_line: int) -> Table:
+def _parse_lines(block: bytes, first_line: int, dim: int) -> Table:
     """Lines are split from the right, because some of GloVe's words hold spaces."""
     lines = [line.strip() for line in block.splitlines()]
     texts = pa.array(list(filter(None, lines)), pa.binary()).view(pa.string())
