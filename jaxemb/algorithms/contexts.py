@@ -10,6 +10,7 @@ import numpy as np
 Array = Any
 """A JAX or a NumPy array."""
 
+_OUTPUT_WEIGHT = 0.25
 # Without a floor, whitening would blow up directions that hold nothing but noise.
 _VARIANCE_FLOOR = 0.05
 # A context word at a cosine of minus this to the target, or below, counts for nothing.
@@ -37,7 +38,7 @@ def make_table(inputs: Array, outputs: Array, shares: Array) -> Array:
         return unit(vectors - shares @ vectors)
 
     # The inputs know a word's spelling too, and the outputs only its use.
-    vectors = centred(centred(inputs) + centred(outputs))
+    vectors = centred(centred(inputs) + _OUTPUT_WEIGHT * centred(outputs))
     variances, axes = xp.linalg.eigh((vectors.T * shares) @ vectors)
     scales = (variances + _VARIANCE_FLOOR * variances.mean()) ** -0.5
     return unit(vectors @ (axes * scales))
