@@ -50,7 +50,10 @@ def assign_rows(words: Sequence[str], config: NgramConfig) -> Rows:
     signatures = np.zeros(len(words) + len(buckets), np.uint64)
     np.add.at(signatures, slots, tags[owners])
     _, first_slots, groups = np.unique(signatures, return_index=True, return_inverse=True)
-    row_of_slot = np.argsort(np.argsort(first_slots))[groups].astype(np.int32)
+    # Rows lie in the order of their first use, so that a word's are near each other in memory.
+    first_uses = np.full(len(signatures), len(slots), np.int32)
+    np.minimum.at(first_uses, slots, np.arange(len(slots), dtype=np.int32))
+    row_of_slot = np.argsort(np.argsort(first_uses[first_slots]))[groups].astype(np.int32)
 
     is_first = np.zeros(len(signatures), bool)
     is_first[first_slots] = True
