@@ -13,15 +13,18 @@ def word_map(vectors: np.ndarray) -> np.ndarray:
     units, size = unit(vectors - vectors.mean(axis=0)), len(vectors)
     affinities = _affinities(units @ units.T)
     places = np.random.default_rng(0).normal(0, 1e-2, (size, 2)).astype(np.float32)
-    velocity = np.zeros_like(places)
+    velocity, ones = np.zeros_like(places), np.ones((size, 1), np.float32)
     for step in range(_STEPS):
-        squares = (places**2).sum(axis=1)
-        kernel = 1 / (1 + squares + squares[:, None] - 2 * places @ places.T)
+        squares = (places**2).sum(axis=1, keepdims=True)
+        # 1 + |a - b|², as one product.
+        kernel = np.hstack([places, 1 + squares, ones]) @ np.hstack([-2 * places, ones, squares]).T
+        np.reciprocal(kernel, out=kernel)
         np.fill_diagonal(kernel, 0)
         exaggeration = 6 if step < _EXAGGERATED_STEPS else 1
-        forces = (exaggeration * affinities - kernel / (kernel.sum() + 1e-30)) * kernel
-        gradient = forces.sum(axis=1, keepdims=True) * places - forces @ places
-        velocity = 0.8 * velocity - size / exaggeration * gradient
+        forces = kernel * (-1 / (exaggeration * (kernel @ ones).sum() + 1e-30))
+        forces += affinities
+        forces *= kernel
+        velocity = 0.8 * velocity - size * (forces @ ones * places - forces @ places)
         places += velocity
     return (places - places.min(axis=0)) / (np.ptp(places, axis=0) + 1e-9)
 
