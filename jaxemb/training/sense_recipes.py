@@ -23,7 +23,8 @@ def retraining_config(model: Model, config: SensesConfig) -> SkipgramConfig:
     model.require_trainable("finding senses")
     first = replace(model.trained_with, replicas=config.replicas)
     if config.is_paper:
-        return replace(first, dim=config.dim or _PAPER_DIM, epochs=config.epochs or first.epochs)
+        dim, epochs = config.dim or _PAPER_DIM, config.epochs or first.epochs
+        return replace(first, recipe="paper", dim=dim, epochs=epochs)
     if config.dim not in (None, model.dim):
         raise JaxembError(f"dim must be the model's {model.dim}, unless the recipe is 'paper'")
     epochs = config.epochs or (_COLD_EPOCHS if model.outputs is None else _WARM_EPOCHS)

@@ -89,14 +89,7 @@ def open_reader(path: Path) -> Iterator[Reader]:
             elif path.is_file():
                 size = path.stat().st_size
             yield Reader(stream, size)
-    except (
-        EOFError,
-        MemoryError,
-        OSError,
-        lzma.LZMAError,
-        zlib.error,
-        zipfile.BadZipFile,
-    ) as error:
+    except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
         raise JaxembError(f"cannot read it: {error}") from None
 
 
