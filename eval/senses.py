@@ -7,6 +7,7 @@ from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_SENSES_MODEL, run
 from jaxemb.data.sense_benchmarks import read_sense_task
 from jaxemb.errors import require_at_least
+from jaxemb.evaluation.senses import METHODS, score_senses
 from jaxemb.model.loading import load
 
 
@@ -27,9 +28,6 @@ def main(
         by_word: Show each labelled word's index, as well as their mean. JSON always does.
         json: Print JSON.
     """
-    # Imported here so that --help does not wait for JAX.
-    from jaxemb.evaluation.senses import METHODS, score_senses
-
     require_at_least(1, models=len(model), data=len(data))
     models = {path: load(path, verify=True) for path in model}
     for loaded in models.values():

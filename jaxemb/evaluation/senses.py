@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import jax
 import numpy as np
 
-from jaxemb.algorithms import kmeans
 from jaxemb.algorithms.contexts import unit
 from jaxemb.config import KMeansConfig
 from jaxemb.data.occurrences import Labelled, Occurrence, OccurrencePairs, SameSenseTask, Task
@@ -150,6 +148,10 @@ def _score_labels(model: Model, labelled: Labelled, generator: np.random.Generat
 
 def _cluster(vectors: np.ndarray, count: int) -> np.ndarray:
     """K-means on the test items themselves, padded so that few shapes are compiled."""
+    import jax  # Slow to import, and no other score needs it.
+
+    from jaxemb.algorithms import kmeans
+
     size = max(1024, 1 << len(vectors).bit_length())
     points = np.pad(vectors, [(0, size - len(vectors)), (0, 0)])
     batch = kmeans.Batch(*jax.device_put((points, np.arange(size) < len(vectors))))
