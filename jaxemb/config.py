@@ -70,6 +70,10 @@ class SkipgramConfig(NgramConfig):
                 f"{self.learning_rate}: higher rates give noisy vectors"
             )
 
+    @property
+    def is_paper(self) -> bool:
+        return self.recipe == "paper"
+
 
 @dataclass(frozen=True, kw_only=True)
 class KMeansConfig:

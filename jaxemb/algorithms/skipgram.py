@@ -46,7 +46,7 @@ def init(key: jax.Array, layout: Layout, config: SkipgramConfig) -> State:
     levels = lax.bitcast_convert_type(bits, jnp.int8).reshape(words, width)[:, : config.dim]
     uniform = (levels.astype(jnp.float32) + 0.5) / 128
     # A word's own row stands for the sum of all its rows in fastText.
-    spread = 1 if config.recipe == "paper" else _SPREAD
+    spread = 1 if config.is_paper else _SPREAD
     own_rows = spread * uniform * jnp.sqrt(layout.sizes)[:, None] / config.dim
     inputs = jnp.pad(own_rows, [(0, len(layout.copies) - words), (0, width - config.dim)])
     return State(Params(inputs, jnp.zeros((words, width))), layout)

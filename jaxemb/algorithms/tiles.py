@@ -51,8 +51,8 @@ class Shape(NamedTuple):
 
     @classmethod
     def of(cls, config: SkipgramConfig) -> "Shape":
-        is_cbow, is_paper = config.architecture == "cbow", config.recipe == "paper"
-        return cls(config.window, config.negatives, is_cbow, config.lanes or LANES, is_paper)
+        is_cbow = config.architecture == "cbow"
+        return cls(config.window, config.negatives, is_cbow, config.lanes or LANES, config.is_paper)
 
     @property
     def contexts(self) -> int:
