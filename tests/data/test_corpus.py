@@ -132,7 +132,7 @@ def test_segmented_chinese_is_accepted():
     [
         ("latin.txt", TEXT.encode("cp1252"), "not UTF-8"),
         ("wide.txt", "the cat".encode("utf-16-le"), "not UTF-8"),
-        ("cut.gz", gzip.compress(TEXT.encode())[:-12], "cannot read"),
+        ("cut.gz", gzip.compress(TEXT.encode(), mtime=0)[:-12], "cannot read"),
         ("plain.xz", TEXT.encode(), "cannot read"),
     ],
 )
