@@ -4,10 +4,10 @@ from pathlib import Path
 
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_MODEL, run
-from jaxemb.data.analogies import read_analogies
+from jaxemb.data.benchmarks.analogies import read_analogies
 from jaxemb.errors import require_at_least
 from jaxemb.evaluation.analogy import TOP_WORDS, Accuracy, AnalogyScore, score_analogies
-from jaxemb.model.loading import load
+from jaxemb.model.storage.folder import load
 
 
 def main(

@@ -6,10 +6,10 @@ from typing import Any
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_MODEL, run
 from jaxemb.errors import require_at_least
-from jaxemb.model.loading import load
 from jaxemb.model.model import Model
-from jaxemb.model.neighbors import neighbors
-from jaxemb.model.sense_names import list_senses, parse_sense
+from jaxemb.model.query.neighbors import neighbors
+from jaxemb.model.query.senses import list_senses, parse_sense
+from jaxemb.model.storage.folder import load
 
 
 def main(words: list[str], /, model: Path = DEFAULT_MODEL, k: int = 10, json: bool = False) -> None:

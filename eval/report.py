@@ -4,13 +4,13 @@ from pathlib import Path
 
 from jaxemb.commands.lexicons import LexiconFlags
 from jaxemb.commands.runner import DEFAULT_MODEL, run
-from jaxemb.data.pairs import read_pairs
-from jaxemb.data.sense_benchmarks import read_sense_task
+from jaxemb.data.benchmarks.contexts import read_sense_task
+from jaxemb.data.benchmarks.pairs import read_pairs
 from jaxemb.errors import require_at_least
 from jaxemb.evaluation.report import write_report
 from jaxemb.evaluation.senses import score_senses
 from jaxemb.evaluation.summary import summarize
-from jaxemb.model.loading import load
+from jaxemb.model.storage.folder import load
 
 
 def main(

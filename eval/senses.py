@@ -5,10 +5,10 @@ from typing import Literal
 
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_SENSES_MODEL, run
-from jaxemb.data.sense_benchmarks import read_sense_task
+from jaxemb.data.benchmarks.contexts import read_sense_task
 from jaxemb.errors import require_at_least
 from jaxemb.evaluation.senses import METHODS, score_senses
-from jaxemb.model.loading import load
+from jaxemb.model.storage.folder import load
 
 
 def main(

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_MODEL, run
-from jaxemb.data.pairs import read_pairs
+from jaxemb.data.benchmarks.pairs import read_pairs
 from jaxemb.errors import require_at_least
 from jaxemb.evaluation.similarity import SimilarityScore, score_similarity
 from jaxemb.evaluation.spearman import Correlation
 from jaxemb.evaluation.summary import as_plain
-from jaxemb.model.loading import load
+from jaxemb.model.storage.folder import load
 
 _HEADERS = ["data", "model", "in vocabulary", "pairs", "all pairs", "covered"]
 

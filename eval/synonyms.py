@@ -7,7 +7,7 @@ from jaxemb.commands.output import print_json
 from jaxemb.commands.runner import DEFAULT_MODEL, DEFAULT_TUNED_MODEL, run
 from jaxemb.commands.synonym_scores import print_scores, records
 from jaxemb.evaluation.synonyms import score_tuning
-from jaxemb.model.loading import load
+from jaxemb.model.storage.folder import load
 
 
 def main(

@@ -37,3 +37,7 @@ def naming(source: object) -> Iterator[None]:
         yield
     except JaxembError as error:
         raise JaxembError(f"{source}: {error}") from None
+
+
+def require_positive_or_none(**settings: int | None) -> None:
+    require_at_least(1, **{name: value for name, value in settings.items() if value is not None})

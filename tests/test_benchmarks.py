@@ -1,5 +1,5 @@
-from benchmarks import race
-from benchmarks.trainers import Settings
+from benchmarks.training import race
+from benchmarks.training.trainers import Settings
 from tests import planted
 
 

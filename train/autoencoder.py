@@ -5,8 +5,8 @@ from pathlib import Path
 
 from jaxemb.commands.runner import DEFAULT_COMPRESSED_MODEL, DEFAULT_MODEL, run
 from jaxemb.commands.training import check_run, finish
-from jaxemb.config import AutoencoderConfig
-from jaxemb.model.loading import load
+from jaxemb.config.adjust import AutoencoderConfig
+from jaxemb.model.storage.folder import load
 
 
 def main(
@@ -30,7 +30,7 @@ def main(
     # Imported here so that --help does not wait for JAX.
     import jax
 
-    from jaxemb.training.autoencoder import train_autoencoder
+    from jaxemb.training.adjust.autoencoder import train_autoencoder
 
     started = time.perf_counter()
     check_run(out, seed)

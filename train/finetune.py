@@ -8,10 +8,10 @@ from jaxemb.commands.lexicons import LexiconFlags
 from jaxemb.commands.runner import DEFAULT_MODEL, DEFAULT_TUNED_MODEL, run
 from jaxemb.commands.synonym_scores import print_scores, records
 from jaxemb.commands.training import check_run, finish
-from jaxemb.config import FinetuneConfig
-from jaxemb.data.lexicon import relate_enough
+from jaxemb.config.adjust import FinetuneConfig
+from jaxemb.data.lexicon.relations import relate_enough
 from jaxemb.evaluation.synonyms import cross_validate
-from jaxemb.model.loading import load
+from jaxemb.model.storage.folder import load
 
 
 def main(
@@ -39,7 +39,7 @@ def main(
     # Imported here so that --help does not wait for JAX.
     import jax
 
-    from jaxemb.training.finetune import finetune_on
+    from jaxemb.training.adjust.finetune import finetune_on
 
     started = time.perf_counter()
     check_run(out, seed)

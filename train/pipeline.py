@@ -9,14 +9,16 @@ from jaxemb.commands.output import print_json, print_table
 from jaxemb.commands.runner import run
 from jaxemb.commands.text import TextFlags
 from jaxemb.commands.training import CheckpointFlags, check_run
-from jaxemb.config import AutoencoderConfig, FinetuneConfig, SensesConfig, SkipgramConfig
-from jaxemb.data.corpus import MIN_COUNT
-from jaxemb.data.pairs import read_pairs
-from jaxemb.data.tokens import Tokenizer
+from jaxemb.config.adjust import AutoencoderConfig, FinetuneConfig
+from jaxemb.config.senses import SensesConfig
+from jaxemb.config.skipgram import SkipgramConfig
+from jaxemb.data.benchmarks.pairs import read_pairs
+from jaxemb.data.corpus.encoding import MIN_COUNT
+from jaxemb.data.text.tokens import Tokenizer
 from jaxemb.evaluation.report import write_report
 from jaxemb.evaluation.summary import as_plain, summarize
-from jaxemb.model.loading import load
 from jaxemb.model.model import Model
+from jaxemb.model.storage.folder import load
 from jaxemb.training.checkpoints import fingerprint
 
 Optional = Literal["senses", "autoencoder", "finetune", "report"]
@@ -65,10 +67,10 @@ def main(
     # Imported here so that --help does not wait for JAX.
     import jax
 
-    from jaxemb.training.autoencoder import train_autoencoder
+    from jaxemb.training.adjust.autoencoder import train_autoencoder
     from jaxemb.training.pipeline import Stages, finetune_if_it_helps, require_splits, run_stages
-    from jaxemb.training.pretrain import pretrain
-    from jaxemb.training.senses import train_senses
+    from jaxemb.training.pretrain.stage import pretrain
+    from jaxemb.training.senses.stage import train_senses
 
     # Whatever can be refused is refused before any training.
     for folder in _FOLDERS.values():

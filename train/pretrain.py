@@ -7,10 +7,10 @@ from jaxemb.commands.hosts import HostFlags
 from jaxemb.commands.runner import DEFAULT_MODEL, run
 from jaxemb.commands.text import TextFlags
 from jaxemb.commands.training import CheckpointFlags, check_run, finish
-from jaxemb.config import SkipgramConfig
-from jaxemb.data.corpus import MIN_COUNT
-from jaxemb.data.tokens import Tokenizer
-from jaxemb.model.loading import load
+from jaxemb.config.skipgram import SkipgramConfig
+from jaxemb.data.corpus.encoding import MIN_COUNT
+from jaxemb.data.text.tokens import Tokenizer
+from jaxemb.model.storage.folder import load
 
 
 def main(
@@ -45,12 +45,12 @@ def main(
     import jax
 
     from jaxemb.algorithms import skipgram
-    from jaxemb.training.continuing import continued_config
-    from jaxemb.training.devices import join_hosts
-    from jaxemb.training.fit import fit
-    from jaxemb.training.plan import make_plan
-    from jaxemb.training.pretrain import pretrain, to_model
-    from jaxemb.training.resuming import pretraining_slot
+    from jaxemb.training.pretrain.continuing import continued_config
+    from jaxemb.training.pretrain.devices import join_hosts
+    from jaxemb.training.pretrain.fit import fit
+    from jaxemb.training.pretrain.plan import make_plan
+    from jaxemb.training.pretrain.resuming import pretraining_slot
+    from jaxemb.training.pretrain.stage import pretrain, to_model
 
     started, writes = time.perf_counter(), hosts.process_id == 0
     progress &= writes

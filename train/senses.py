@@ -6,8 +6,8 @@ from pathlib import Path
 from jaxemb.commands.runner import DEFAULT_MODEL, DEFAULT_SENSES_MODEL, run
 from jaxemb.commands.text import TextFlags
 from jaxemb.commands.training import CheckpointFlags, check_run, finish
-from jaxemb.config import SensesConfig
-from jaxemb.model.loading import load
+from jaxemb.config.senses import SensesConfig
+from jaxemb.model.storage.folder import load
 
 
 def main(
@@ -35,8 +35,8 @@ def main(
     # Imported here so that --help does not wait for JAX.
     import jax
 
-    from jaxemb.training.sense_recipes import retraining_config
-    from jaxemb.training.senses import train_senses
+    from jaxemb.training.senses.recipes import retraining_config
+    from jaxemb.training.senses.stage import train_senses
 
     started = time.perf_counter()
     check_run(out, seed)

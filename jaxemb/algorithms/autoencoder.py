@@ -9,7 +9,7 @@ import jax.numpy as jnp
 
 from jaxemb.algorithms import adam
 from jaxemb.algorithms.adam import Info, Params, State
-from jaxemb.algorithms.contexts import Array
+from jaxemb.algorithms.arrays import Array
 from jaxemb.algorithms.layers import Dense
 
 

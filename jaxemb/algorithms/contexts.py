@@ -3,12 +3,9 @@
 Written for any array library: training jits these functions, and queries run them in NumPy.
 """
 
-from typing import Any
-
 import numpy as np
 
-Array = Any
-"""A JAX or a NumPy array."""
+from jaxemb.algorithms.arrays import Array, unit
 
 _OUTPUT_WEIGHT = 0.25
 # Without a floor, whitening would blow up directions that hold nothing but noise.
@@ -19,11 +16,6 @@ _DISTANCE_SCALE, _DISTANCE_POWER = 1.5, 0.7
 _TARGET_REMOVED = 0.3
 # How sharply a cosine to a centroid decides, against the logarithm of the cluster's size.
 _CONCENTRATION = 15.0
-
-
-def unit(vectors: Array) -> Array:
-    """Vectors at length one. A zero vector stays zero."""
-    return vectors * (1 / ((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-30) ** 0.5)
 
 
 def make_table(inputs: Array, outputs: Array, shares: Array) -> Array:

@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from jaxemb.algorithms.contexts import unit
-from jaxemb.config import KMeansConfig
+from jaxemb.algorithms.arrays import unit
+from jaxemb.config.senses import KMeansConfig
 
 
 class Batch(NamedTuple):

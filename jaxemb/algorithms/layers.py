@@ -6,7 +6,7 @@ Written for any array library: training jits them, and queries run them in NumPy
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jaxemb.algorithms.contexts import Array, unit
+from jaxemb.algorithms.arrays import Array, unit
 
 
 class Normalize(NamedTuple):

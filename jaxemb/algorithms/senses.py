@@ -12,8 +12,8 @@ import jax.numpy as jnp
 from jax import lax
 
 from jaxemb.algorithms import kmeans
-from jaxemb.algorithms.contexts import unit
-from jaxemb.config import KMeansConfig
+from jaxemb.algorithms.arrays import unit
+from jaxemb.config.senses import KMeansConfig
 
 # Likeness is a cosine on a scale from 0, for unrelated words, to 1, for a typical word's clusters,
 # plus the two terms below. A word is split only if two of its groups are less alike than the first

@@ -9,9 +9,9 @@ import jax.numpy as jnp
 
 from jaxemb.algorithms import adam
 from jaxemb.algorithms.adam import Info, Params, State
-from jaxemb.algorithms.contexts import Array, unit
+from jaxemb.algorithms.arrays import Array, unit
 from jaxemb.algorithms.layers import Dense, Residual, encode
-from jaxemb.config import SynonymLossConfig
+from jaxemb.config.adjust import SynonymLossConfig
 
 
 class Words(NamedTuple):

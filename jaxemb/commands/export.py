@@ -4,18 +4,18 @@ from pathlib import Path
 from typing import Literal
 
 from jaxemb.commands.runner import DEFAULT_MODEL
-from jaxemb.config import MiningConfig, ShrinkConfig
-from jaxemb.data.lexicon import Lexicon
-from jaxemb.data.lexicon_files import is_solr_file, read_lexicon
-from jaxemb.data.tables import read_table_text
-from jaxemb.data.wordnet import wordnet_lexicon
+from jaxemb.config.adjust import ShrinkConfig
+from jaxemb.config.thesaurus import MiningConfig
+from jaxemb.data.lexicon.files import is_solr_file, read_lexicon
+from jaxemb.data.lexicon.relations import Lexicon
+from jaxemb.data.lexicon.wordnet import wordnet_lexicon
+from jaxemb.data.text.tables import read_table_text
 from jaxemb.errors import JaxembError
-from jaxemb.model.folder import save
 from jaxemb.model.formats.exporting import VectorFormat, export
 from jaxemb.model.formats.synonyms import export_synonyms
-from jaxemb.model.loading import load
-from jaxemb.model.mining import mine_synonyms
+from jaxemb.model.query.synonyms import mine_synonyms
 from jaxemb.model.shrink import shrink
+from jaxemb.model.storage.folder import load, save
 
 
 def main(

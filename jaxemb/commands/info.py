@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jaxemb.commands.output import print_json
 from jaxemb.commands.runner import DEFAULT_MODEL
-from jaxemb.model.loading import load
+from jaxemb.model.storage.folder import load
 
 
 def main(model: Path = DEFAULT_MODEL, json: bool = False) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from jaxemb.data.lexicon import Lexicon
-from jaxemb.data.lexicon_files import read_lexicon
-from jaxemb.data.wordnet import wordnet_lexicon
+from jaxemb.data.lexicon.files import read_lexicon
+from jaxemb.data.lexicon.relations import Lexicon
+from jaxemb.data.lexicon.wordnet import wordnet_lexicon
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 from jaxemb.commands.runner import DEFAULT_SENSES_MODEL
-from jaxemb.data.sources import read_verbatim
-from jaxemb.data.text_files import list_files
-from jaxemb.model.loading import load
-from jaxemb.model.tagging import tag
+from jaxemb.data.text.files import list_files
+from jaxemb.data.text.sources import read_verbatim
+from jaxemb.model.query.disambiguation import tag
+from jaxemb.model.storage.folder import load
 
 
 def main(corpus: tuple[Path, ...] = (Path("-"),), model: Path = DEFAULT_SENSES_MODEL) -> None:

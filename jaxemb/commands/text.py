@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jaxemb.data.corpus import MIN_COUNT, Corpus, encode_corpus
-from jaxemb.data.sources import builtin_corpus
-from jaxemb.data.tokens import Tokenizer
-from jaxemb.data.vocabulary import Vocabulary
+from jaxemb.data.corpus.encoding import MIN_COUNT, Corpus, encode_corpus
+from jaxemb.data.corpus.vocabulary import Vocabulary
+from jaxemb.data.text.sources import builtin_corpus
+from jaxemb.data.text.tokens import Tokenizer
 from jaxemb.errors import UnsuitableError
 from jaxemb.model.model import Model
 from jaxemb.training.corpus_cache import cached

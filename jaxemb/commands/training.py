@@ -7,9 +7,9 @@ from pathlib import Path
 
 from jaxemb.commands.output import print_json
 from jaxemb.errors import JaxembError, require_at_least
-from jaxemb.model.folder import save
 from jaxemb.model.model import Model
-from jaxemb.model.store import CHECKPOINT, check_destination, stored_bytes
+from jaxemb.model.storage.folder import save
+from jaxemb.model.storage.store import CHECKPOINT, check_destination, stored_bytes
 from jaxemb.training.checkpoints import INTERVAL, Checkpoints
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxemb.data.analogies import Questions
+from jaxemb.data.benchmarks.analogies import Questions
 from jaxemb.errors import require_at_least
 from jaxemb.model.model import Model
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from jaxemb.algorithms.contexts import unit
-from jaxemb.data.text_files import PathLike
+from jaxemb.algorithms.arrays import unit
+from jaxemb.data.text.files import PathLike
+from jaxemb.data.text.writing import replacing
 from jaxemb.evaluation.senses import Figure
 from jaxemb.evaluation.summary import Summary, as_plain
 from jaxemb.evaluation.word_map import word_map
-from jaxemb.model.formats.writing import replacing
-from jaxemb.model.int8 import quantize
 from jaxemb.model.model import Model
-from jaxemb.model.sense_names import list_senses, sense_vectors
+from jaxemb.model.query.senses import list_senses, sense_vectors
+from jaxemb.model.storage.int8 import quantize
 
 SEARCHED_WORDS = 20_000
 _MAPPED_WORDS, _FUNCTION_WORDS = 700, 100

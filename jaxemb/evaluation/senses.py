@@ -5,15 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxemb.algorithms.contexts import unit
-from jaxemb.config import KMeansConfig
-from jaxemb.data.occurrences import Labelled, Occurrence, OccurrencePairs, SameSenseTask, Task
+from jaxemb.algorithms.arrays import unit
+from jaxemb.config.senses import KMeansConfig
+from jaxemb.data.benchmarks.contexts import (
+    Labelled,
+    Occurrence,
+    OccurrencePairs,
+    SameSenseTask,
+    Task,
+)
 from jaxemb.evaluation.rand_index import adjusted_rand_index
 from jaxemb.evaluation.spearman import Correlation
-from jaxemb.model.disambiguation import disambiguate
 from jaxemb.model.model import Model
-from jaxemb.model.query import look_up
-from jaxemb.model.sense_names import sense_shares, sense_vectors
+from jaxemb.model.query.disambiguation import disambiguate
+from jaxemb.model.query.senses import sense_shares, sense_vectors
+from jaxemb.model.query.vectors import look_up
 
 METHODS = ("senses", "one vector", "plus context", "random split")
 _CONTROL_RADIUS = 20

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxemb.algorithms.contexts import unit
-from jaxemb.data.pairs import Pairs
+from jaxemb.algorithms.arrays import unit
+from jaxemb.data.benchmarks.pairs import Pairs
 from jaxemb.evaluation.spearman import Correlation
 from jaxemb.model.model import Model, inverse_norms
-from jaxemb.model.query import look_up
-from jaxemb.model.sense_names import sense_vectors
+from jaxemb.model.query.senses import sense_vectors
+from jaxemb.model.query.vectors import look_up
 
 
 class SimilarityScore(NamedTuple):

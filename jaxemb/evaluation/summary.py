@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jaxemb.data.lexicon import Lexicon, relate_enough
-from jaxemb.data.pairs import Pairs
+from jaxemb.data.benchmarks.pairs import Pairs
+from jaxemb.data.lexicon.relations import Lexicon, relate_enough
 from jaxemb.errors import UnsuitableError
 from jaxemb.evaluation.similarity import SimilarityScore, score_similarity
 from jaxemb.evaluation.synonyms import SynonymScore, compare
 from jaxemb.model.model import Model
-from jaxemb.model.store import stored_bytes
+from jaxemb.model.storage.store import stored_bytes
 
 _TESTED_WORDS = 1000
 

@@ -5,11 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxemb.data.lexicon import Lexicon, Relations, fold_positions, pair_keys, relate_enough
-from jaxemb.data.wordnet import wordnet_lexicon
+from jaxemb.data.lexicon.relations import (
+    Lexicon,
+    Relations,
+    fold_positions,
+    pair_keys,
+    relate_enough,
+)
+from jaxemb.data.lexicon.wordnet import wordnet_lexicon
 from jaxemb.errors import JaxembError, require_at_least
 from jaxemb.model.model import Model
-from jaxemb.model.nearest import cosine_blocks, nearest_words, pair_cosines
+from jaxemb.model.query.nearest import cosine_blocks, nearest_words, pair_cosines
 
 RECALL_DEPTH, ANTONYM_DEPTH = 100, 10
 # Ranking searches the whole vocabulary, so only this many words' synonyms are ranked.

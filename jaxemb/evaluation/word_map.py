@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jaxemb.algorithms.contexts import unit
+from jaxemb.algorithms.arrays import unit
 
 _PERPLEXITY = 15
 _STEPS, _EXAGGERATED_STEPS = 350, 80

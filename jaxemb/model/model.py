@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from jaxemb.algorithms.layers import Layer
-from jaxemb.config import NgramConfig, SkipgramConfig
-from jaxemb.data.ngrams import bucket_keys
-from jaxemb.data.vocabulary import Vocabulary
+from jaxemb.config.skipgram import NgramConfig, SkipgramConfig
+from jaxemb.data.corpus.ngrams import bucket_keys
+from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
 from jaxemb.model.senses import Senses
 

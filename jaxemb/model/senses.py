@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from jaxemb.config import ContextConfig
+from jaxemb.config.senses import ContextConfig
 from jaxemb.data.ragged import starts_of
 
 

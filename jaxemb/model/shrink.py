@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from jaxemb.config import ShrinkConfig
-from jaxemb.data.ngrams import bucket_uses, first_of_each_bucket
-from jaxemb.model.int8 import rounded
+from jaxemb.config.adjust import ShrinkConfig
+from jaxemb.data.corpus.ngrams import bucket_uses, first_of_each_bucket
 from jaxemb.model.model import Model, Subwords
+from jaxemb.model.storage.int8 import rounded
 
 _NGRAM_BYTES_PER_WORD = 120
 _MIN_NGRAM_BYTES = 1_000_000

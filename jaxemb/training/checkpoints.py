@@ -17,10 +17,10 @@ from typing import Any
 import filelock
 import numpy as np
 
-from jaxemb.data.corpus import Corpus
+from jaxemb.data.corpus.encoding import Corpus
 from jaxemb.errors import JaxembError
-from jaxemb.model import store
 from jaxemb.model.model import Model
+from jaxemb.model.storage import store
 
 INTERVAL = 60.0
 # Saves are at least this many times as far apart as they are long.

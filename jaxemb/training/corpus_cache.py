@@ -12,12 +12,13 @@ from pathlib import Path
 
 import platformdirs
 
-from jaxemb.data import blocks, corpus, documents, sources, tokens
-from jaxemb.data.corpus import Corpus
-from jaxemb.data.text_files import list_files
-from jaxemb.data.tokens import Tokenizer
-from jaxemb.data.vocabulary import Vocabulary
-from jaxemb.model import store
+from jaxemb.data.corpus import counting, encoding
+from jaxemb.data.corpus.encoding import Corpus
+from jaxemb.data.corpus.vocabulary import Vocabulary
+from jaxemb.data.text import documents, sources, tokens
+from jaxemb.data.text.files import list_files
+from jaxemb.data.text.tokens import Tokenizer
+from jaxemb.model.storage import store
 
 # Smaller files are read again in a few seconds.
 MIN_BYTES = 100_000_000
@@ -64,7 +65,13 @@ def _fingerprint(paths: Sequence[Path], tokenizer: Tokenizer, reading: object) -
         return None
     files = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()]
     digest = hashlib.sha256(json.dumps([files, asdict(tokenizer), reading]).encode())
-    for module in blocks, corpus, documents, sources, tokens:  # Another release may read otherwise.
+    for module in (
+        counting,
+        encoding,
+        documents,
+        sources,
+        tokens,
+    ):  # Another release may read otherwise.
         digest.update(Path(str(module.__file__)).read_bytes())
     return digest.hexdigest()[:24]
 

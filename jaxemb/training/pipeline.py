@@ -8,15 +8,14 @@ from typing import Any
 
 import jax
 
-from jaxemb.config import FinetuneConfig
-from jaxemb.data.lexicon import Lexicon, fold_positions, relate_enough
+from jaxemb.config.adjust import FinetuneConfig
+from jaxemb.data.lexicon.relations import Lexicon, fold_positions, relate_enough
 from jaxemb.errors import UnsuitableError
 from jaxemb.evaluation.synonyms import compare
-from jaxemb.model.folder import save
-from jaxemb.model.loading import load
 from jaxemb.model.model import Model
+from jaxemb.model.storage.folder import load, save
+from jaxemb.training.adjust.finetune import MIN_NETWORK_PAIRS, finetune_on
 from jaxemb.training.checkpoints import Slot, fingerprint
-from jaxemb.training.finetune import MIN_NETWORK_PAIRS, finetune_on
 
 Stages = dict[str, Callable[[Any], Model]]
 """Each makes a model from the one before."""

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from jaxemb.training.plan import Plan
+from jaxemb.training.pretrain.plan import Plan
 
 Item = TypeVar("Item")
 

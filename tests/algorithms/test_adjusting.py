@@ -6,7 +6,7 @@ import pytest
 
 from jaxemb.algorithms import adam, autoencoder, synonyms
 from jaxemb.algorithms.layers import Dense
-from jaxemb.config import SynonymLossConfig
+from jaxemb.config.adjust import SynonymLossConfig
 
 KEY = jax.random.key(0)
 

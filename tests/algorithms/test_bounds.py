@@ -3,9 +3,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxemb.algorithms import bounds
-from jaxemb.config import NgramConfig
-from jaxemb.data.rows import assign_rows
+from jaxemb.algorithms.skipgram import bounds
+from jaxemb.config.skipgram import NgramConfig
+from jaxemb.data.corpus.rows import assign_rows
 
 
 def test_bands_agree_with_an_eigendecomposition():

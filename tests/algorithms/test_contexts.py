@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxemb.algorithms import contexts
-from jaxemb.data.windows import Windows, is_repeat
+from jaxemb.data.corpus.windows import Windows, is_repeat
 
 TABLE = contexts.unit(np.random.default_rng(0).normal(size=(9, 6))).astype(np.float32)
 

@@ -4,8 +4,8 @@ import pytest
 from sklearn.cluster import KMeans
 
 from jaxemb.algorithms import kmeans, senses
-from jaxemb.algorithms.contexts import unit
-from jaxemb.config import KMeansConfig
+from jaxemb.algorithms.arrays import unit
+from jaxemb.config.senses import KMeansConfig
 
 KEY = jax.random.key(0)
 

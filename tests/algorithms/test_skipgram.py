@@ -8,8 +8,9 @@ import optax
 import pytest
 
 import jaxemb
-from jaxemb.algorithms import sgd, skipgram, subwords
-from jaxemb.algorithms.tiles import Shape
+from jaxemb.algorithms import skipgram
+from jaxemb.algorithms.skipgram import objective, subwords
+from jaxemb.algorithms.skipgram.tiles import Shape
 from tests import planted
 
 KEY = jax.random.key(0)
@@ -151,8 +152,10 @@ def test_a_step_too_large_is_scaled_to_a_load_of_two(state, batch):
         loads[word] += step * max(1 - error, 1 / 3) * max(other @ other, 1)
     assert loads.min() < 2 < loads.max()
 
-    tables = (sgd.Table(jnp.asarray(table), jnp.zeros(len(table))) for table in (inputs, outputs))
-    moved, _, _ = sgd.update(*tables, tiles, rate)
+    tables = (
+        objective.Table(jnp.asarray(table), jnp.zeros(len(table))) for table in (inputs, outputs)
+    )
+    moved, _, _ = objective.update(*tables, tiles, rate)
     scaled = changes / np.maximum(1, loads / 2)[:, None]
     np.testing.assert_allclose(moved.vectors - inputs, scaled, atol=1e-4)
 

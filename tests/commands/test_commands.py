@@ -5,30 +5,14 @@ import os
 import select
 import shutil
 import subprocess
-import sys
-import sysconfig
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import jaxemb
 from tests import planted
+from tests.conftest import JAXEMB
 from tests.test_docs import blocks
-
-JAXEMB = Path(sysconfig.get_path("scripts"), "jaxemb")
-
-
-@pytest.fixture
-def run(tmp_path):
-    def run(command, stdin=""):
-        program, *arguments = command.split()
-        start = [JAXEMB] if program == "jaxemb" else [sys.executable, "-m", program]
-        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
-        options = {"cwd": tmp_path, "env": environment, "capture_output": True, "text": True}
-        return subprocess.run([*start, *arguments], input=stdin, **options)
-
-    return run
 
 
 def test_the_readmes_examples_and_the_commands_with_no_arguments(run, tmp_path, monkeypatch):
@@ -74,24 +58,6 @@ def test_neighbors(run, saved, model):
     [result] = json.loads(run(f"eval.neighbors {word.upper()} --model model --k 3 --json").stdout)
     assert [(each["word"], each["cosine"]) for each in result["neighbors"]] == nearest
     assert nearest[0][0] in run(f"jaxemb neighbors {word} --model model").stdout
-
-
-def test_listing_tagging_and_scoring_senses(run, sense_model, words, tmp_path):
-    jaxemb.save(sense_model, tmp_path / "models" / "senses")
-    [word, sense] = json.loads(
-        run("eval.neighbors bank bank#1 --model models/senses --json").stdout
-    )
-    assert [each["word"] for each in word["senses"]] == ["bank#0", "bank#1"]
-    assert word["senses"][1].items() <= sense.items()
-    shown = run("jaxemb neighbors bank --model models/senses").stdout
-    assert f"bank#1 ({sense['share']:.0%} of uses)" in shown
-    assert sense["examples"][0] in shown
-    assert run("jaxemb tag", f"{words[1, 0]}: Bank!").stdout == f"{words[1, 0]}: Bank#1!"
-
-    rows = [f"bank,{topic},{other} bank" for topic in (0, 1) for other in words[topic, :5]]
-    (tmp_path / "mine.csv").write_text("\n".join(["word,sense,sentence", *rows]))
-    assert json.loads(run("eval.senses --data mine.csv --json").stdout)[0]["scores"]["senses"] == 1
-    assert "random split" in run("jaxemb score-senses --data mine.csv").stdout
 
 
 def test_tagging_answers_before_its_input_ends(sense_model, words, tmp_path):
@@ -159,18 +125,3 @@ def test_the_pipeline_skips_what_does_not_help(run, tmp_path, words):
     assert "barely overlaps" in result["skipped"]["finetune"]
     assert sorted(os.listdir(tmp_path / "models")) == ["compressed", "pretrained"]
     assert json.loads(run(f"train.senses {text} --json").stdout)["split_words"] == 2
-
-
-def test_from_a_vector_file_through_a_reviewed_sheet_and_back(run, model, tmp_path):
-    jaxemb.export(model, tmp_path / "vectors.txt.gz")
-    assert "32 to 24" in run("train.autoencoder --model vectors.txt.gz").stdout
-    run("jaxemb export --model models/compressed --format sheet --out review.csv")
-    header, *rows = (tmp_path / "review.csv").read_text("utf-8").splitlines()
-    edited = [header, rows[0].replace(",yes,", ",no,"), *rows[1:]]
-    (tmp_path / "review.csv").write_text("\n".join(edited), "utf-8")
-    run("jaxemb export --reviewed review.csv --format solr --out synonyms.txt")
-    rules = (tmp_path / "synonyms.txt").read_text().splitlines()
-    assert rules == [", ".join(row.split(",")[:2]) for row in rows[1:]]
-    done = run("train.finetune --model models/compressed --lexicon synonyms.txt --folds 2 --json")
-    result = json.loads(done.stdout)
-    assert (result["synonyms"], len(result["folds"])) == (len(rules), 2)

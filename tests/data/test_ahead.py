@@ -3,7 +3,7 @@ from itertools import count, islice
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxemb.data.ahead import map_ahead
+from jaxemb.data.memory import map_ahead
 
 
 @given(st.lists(st.integers()), st.integers(1, 4))

@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from jaxemb import JaxembError, read_pairs, read_sense_task
-from jaxemb.data import benchmarks
+from jaxemb.data.benchmarks import downloads as benchmarks
 
 PAIRS = b"cup\tmug\t8.5\n"
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxemb import JaxembError, Tokenizer, encode_corpus
-from jaxemb.data import sources
+from jaxemb.data.text import sources
 
 TEXT = "The cat sat.\n\nA café, a cat!\nThe end is near"
 LINES = [["the", "cat", "sat"], ["a", "café", "a", "cat"], ["the", "end", "is", "near"]]

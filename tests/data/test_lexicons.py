@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import jaxemb
 from jaxemb import JaxembError, Lexicon
-from jaxemb.data import solr
-from jaxemb.data.lexicon import relate, relate_enough
-from jaxemb.data.sheets import Candidate
-from jaxemb.data.vocabulary import Vocabulary
+from jaxemb.data.corpus.vocabulary import Vocabulary
+from jaxemb.data.lexicon import solr
+from jaxemb.data.lexicon.relations import relate, relate_enough
+from jaxemb.data.lexicon.sheets import Candidate
 
 PAIRS = (("big", "large"), ("tv", "television"), ("sofa", "couch"))
 FILES = {

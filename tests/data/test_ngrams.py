@@ -6,9 +6,9 @@ from gensim.models.fasttext import compute_ngrams_bytes, ft_hash_bytes
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxemb.config import NgramConfig
-from jaxemb.data.ngrams import hash_ngrams
-from jaxemb.data.rows import assign_rows
+from jaxemb.config.skipgram import NgramConfig
+from jaxemb.data.corpus.ngrams import hash_ngrams
+from jaxemb.data.corpus.rows import assign_rows
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.stats import bootstrap, spearmanr
 
 import jaxemb
-from jaxemb.data.pairs import Pairs
-from jaxemb.data.vocabulary import Vocabulary
+from jaxemb.data.benchmarks.pairs import Pairs
+from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.evaluation.spearman import Correlation
 
 PAIRS, QUESTIONS = datapath("wordsim353.tsv"), datapath("questions-words.txt")

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import jaxemb
 from jaxemb import JaxembError, read_sense_task, score_senses
-from jaxemb.data.pairs import Pairs
+from jaxemb.data.benchmarks.pairs import Pairs
 from jaxemb.evaluation.rand_index import adjusted_rand_index
 from jaxemb.evaluation.senses import best_threshold
 

@@ -9,7 +9,7 @@ import pytest
 
 import jaxemb
 from jaxemb import JaxembError
-from jaxemb.training.continuing import continued_config
+from jaxemb.training.pretrain.continuing import continued_config
 
 
 def contents(folder):

@@ -21,8 +21,8 @@ from hypothesis import strategies as st
 import jaxemb
 from jaxemb import JaxembError
 from jaxemb.algorithms.layers import Normalize
-from jaxemb.data.vocabulary import Vocabulary
-from jaxemb.model.encoding import with_layers
+from jaxemb.data.corpus.vocabulary import Vocabulary
+from jaxemb.model.layered import with_layers
 from tests import planted
 
 FORMATS = {

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jaxemb
-from jaxemb.model.nearest import largest
+from jaxemb.model.query.nearest import largest
 from tests import planted
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import jaxemb
 from jaxemb import JaxembError, disambiguate
-from jaxemb.data.vocabulary import Vocabulary
+from jaxemb.data.corpus.vocabulary import Vocabulary
 
 
 def test_the_context_picks_the_sense_and_mixes_stored_vectors(sense_model, words):

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import jaxemb
-from jaxemb.algorithms import skipgram, tiles
-from jaxemb.data.vocabulary import Vocabulary
+from jaxemb.algorithms import skipgram
+from jaxemb.algorithms.skipgram import tiles
+from jaxemb.data.corpus.vocabulary import Vocabulary
 
 KEY = jax.random.key(0)
 

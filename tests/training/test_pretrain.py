@@ -10,8 +10,8 @@ import pytest
 import jaxemb
 from jaxemb import JaxembError
 from jaxemb.algorithms import skipgram
-from jaxemb.training.fit import fit
-from jaxemb.training.replicas import Replicas
+from jaxemb.training.pretrain.fit import fit
+from jaxemb.training.pretrain.replicas import Replicas
 from tests import planted
 
 KEY = jax.random.key(0)

@@ -18,13 +18,10 @@ import pytest
 import jaxemb
 from jaxemb import Checkpoints, JaxembError
 from jaxemb.algorithms import skipgram
-from jaxemb.commands import text as text_flags
-from jaxemb.data import counting, sources
-from jaxemb.data.vocabulary import Vocabulary
-from jaxemb.training import corpus_cache
+from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.training.checkpoints import Slot
-from jaxemb.training.plan import accelerator_lanes
-from jaxemb.training.replicas import Replicas
+from jaxemb.training.pretrain.plan import accelerator_lanes
+from jaxemb.training.pretrain.replicas import Replicas
 from tests import planted
 
 CONFIG = jaxemb.SkipgramConfig(dim=32, subsample=0, replicas=2)
@@ -84,7 +81,7 @@ def test_senses_resume(ambiguous_model, ambiguous_corpus, sense_model, tmp_path,
     fail_after(monkeypatch, Slot, "save", 9)
     with pytest.raises(OSError, match="No space"):
         find()
-    monkeypatch.delattr(jaxemb.training.induction, "cluster_words")
+    monkeypatch.delattr(jaxemb.training.senses.induction, "cluster_words")
     assert np.array_equal(find().senses.vectors, sense_model.senses.vectors)
 
 
@@ -185,26 +182,6 @@ def test_an_accelerators_shapes_learn(corpus, words, monkeypatch):
     assert planted.purity(planted.train(corpus, dim=70, lanes=64), words) > 0.95
 
 
-def test_counting_is_exact_among_endless_rare_tokens(monkeypatch):
-    monkeypatch.setattr(sources, "BLOCK_CHARACTERS", 2000)
-    monkeypatch.setattr(counting, "_MIN_WAITING", 100)
-    lines = [f"common w{line % 20} id{line} {'late ' * (line > 2000)}" for line in range(5000)]
-    unbounded = jaxemb.encode_corpus(lines)
-    monkeypatch.setattr(counting, "MAX_TOKENS", 200)
-    merge, sizes = counting.Tally._merge, []
-    monkeypatch.setattr(
-        counting.Tally,
-        "_merge",
-        lambda self, blocks: (merge(self, blocks), sizes.append(len(self.counts))),
-    )
-    bounded = jaxemb.encode_corpus(lines)
-    assert max(sizes) <= 200
-    assert bounded.vocabulary.words == unbounded.vocabulary.words
-    assert bounded.vocabulary.counts.tolist() == [5000, 2999, *[250] * 20]
-    assert isinstance(bounded.ids, np.memmap)
-    assert np.array_equal(bounded.ids, unbounded.ids)
-
-
 def test_batches_reach_past_2_to_the_31(tmp_path):
     size = 2**31 + 2**28
     ids = np.memmap(tmp_path / "sparse", np.int32, "w+", shape=size)
@@ -218,31 +195,3 @@ def test_batches_reach_past_2_to_the_31(tmp_path):
         for b in jaxemb.batches(planted.KEY, plan)
     )
     assert any(text.any() for text in islice(found, 200))
-
-
-def test_an_encoded_corpus_is_reused_only_while_nothing_changed(tmp_path, monkeypatch):
-    monkeypatch.setenv("JAXEMB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(corpus_cache, "MIN_BYTES", 0)
-    reads, encode = [], text_flags.encode_corpus
-    monkeypatch.setattr(
-        text_flags, "encode_corpus", lambda *a, **k: reads.append(1) or encode(*a, **k)
-    )
-    (path := tmp_path / "text.txt").write_text("A b c\n" * 9)
-    flags, plain = text_flags.TextFlags(corpus=[path]), jaxemb.Tokenizer()
-
-    first = flags.encode(False, plain)
-    assert np.array_equal(flags.encode(False, plain).ids, first.ids)
-    flags.encode(False, plain, vocabulary=first.vocabulary)
-    assert len(reads) == 1
-    assert flags.encode(False, plain, min_count=2).min_count == 2
-    assert "A" in flags.encode(False, jaxemb.Tokenizer(lowercase=False)).vocabulary.words
-    times = path.stat().st_atime_ns, path.stat().st_mtime_ns
-    path.write_text("A b d\n" * 9)
-    os.utime(path, ns=times)
-    assert "d" in flags.encode(False, plain, min_count=2).vocabulary.words
-
-
-def test_senses_from_a_sample_of_the_text(ambiguous_model, ambiguous_corpus):
-    model = planted.find_senses(ambiguous_model, ambiguous_corpus, max_words=50_000)
-    assert len(jaxemb.list_senses(model, "bank")) == 2
-    assert model.history[-1].settings["corpus_words"] < 50_000

@@ -4,8 +4,8 @@ import pytest
 
 import jaxemb
 from jaxemb import JaxembError
-from jaxemb.algorithms import subwords
-from jaxemb.training.warm_start import warm_start
+from jaxemb.algorithms.skipgram import subwords
+from jaxemb.training.pretrain.tables import warm_start
 from tests import planted
 
 
@@ -130,3 +130,9 @@ def test_what_cannot_work_is_refused(ambiguous_model, ambiguous_corpus):
     for setting in ({"dim": 7}, {"min_occurrences": 10**6}, {"senses": 0}, {"max_senses": 999}):
         with pytest.raises(JaxembError, match=next(iter(setting))):
             planted.find_senses(ambiguous_model, ambiguous_corpus, **setting)
+
+
+def test_senses_from_a_sample_of_the_text(ambiguous_model, ambiguous_corpus):
+    model = planted.find_senses(ambiguous_model, ambiguous_corpus, max_words=50_000)
+    assert len(jaxemb.list_senses(model, "bank")) == 2
+    assert model.history[-1].settings["corpus_words"] < 50_000

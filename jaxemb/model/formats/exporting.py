@@ -7,13 +7,13 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from jaxemb.data.text_files import PathLike
+from jaxemb.data.text.files import PathLike
+from jaxemb.data.text.writing import replacing
 from jaxemb.errors import JaxembError, require_one_of
-from jaxemb.model.encoding import all_vectors
 from jaxemb.model.formats import fasttext, word2vec
-from jaxemb.model.formats.writing import replacing
+from jaxemb.model.layered import all_vectors
 from jaxemb.model.model import Model
-from jaxemb.model.sense_names import sense_name
+from jaxemb.model.query.senses import sense_name
 
 VectorFormat = Literal["word2vec", "word2vec-binary", "glove", "fasttext"]
 _SEPARATORS = re.compile(r"[ \t\n\r\v\f\0]")

@@ -6,8 +6,8 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from jaxemb.config import NgramConfig, SkipgramConfig
-from jaxemb.data.ngrams import hash_ngrams
+from jaxemb.config.skipgram import NgramConfig, SkipgramConfig
+from jaxemb.data.corpus.ngrams import hash_ngrams
 from jaxemb.data.ragged import sum_rows
 from jaxemb.errors import JaxembError
 from jaxemb.model.formats.reading import Reader, decode, require_dim

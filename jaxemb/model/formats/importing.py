@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from jaxemb.data.tokens import Tokenizer
-from jaxemb.data.vocabulary import Vocabulary
+from jaxemb.data.corpus.vocabulary import Vocabulary
+from jaxemb.data.text.tokens import Tokenizer
 from jaxemb.errors import JaxembError, naming
 from jaxemb.model.formats import fasttext, word2vec
 from jaxemb.model.formats.reading import open_reader

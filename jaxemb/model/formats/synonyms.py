@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from jaxemb.data import sheets, solr
-from jaxemb.data.lexicon import Lexicon
-from jaxemb.data.sheets import Candidate
-from jaxemb.data.text_files import PathLike
+from jaxemb.data.lexicon import sheets, solr
+from jaxemb.data.lexicon.relations import Lexicon
+from jaxemb.data.lexicon.sheets import Candidate
+from jaxemb.data.text.files import PathLike
+from jaxemb.data.text.writing import replacing
 from jaxemb.errors import JaxembError, require_one_of
-from jaxemb.model.formats.writing import replacing
 
 
 def export_synonyms(

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jaxemb.data.ahead import map_ahead
-from jaxemb.data.tables import is_number
+from jaxemb.data.memory import map_ahead
+from jaxemb.data.text.tables import is_number
 from jaxemb.errors import JaxembError
 from jaxemb.model.formats.reading import BLOCK_BYTES, Reader, decode, require_dim
 

@@ -1,0 +1,1 @@
+"""Human judgements to score a model against."""

@@ -1,0 +1,1 @@
+"""Text as word ids: the vocabulary, its phrases, windows and n-grams."""

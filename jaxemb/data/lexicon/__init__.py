@@ -1,0 +1,1 @@
+"""Which words are synonyms or antonyms, and the files that say so."""

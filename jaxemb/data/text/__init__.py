@@ -1,0 +1,1 @@
+"""Users' files and Python objects, read as text or tables, and files written for them."""

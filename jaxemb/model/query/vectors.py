@@ -1,0 +1,112 @@
+"""Ask a model for vectors."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jaxemb.algorithms.arrays import unit
+from jaxemb.algorithms.layers import encode
+from jaxemb.data.corpus.ngrams import hash_ngrams
+from jaxemb.data.ragged import sum_rows
+from jaxemb.errors import JaxembError, UnknownWordError
+from jaxemb.model.model import Model, Subwords
+from jaxemb.model.query.senses import parse_sense, sense_vectors
+
+
+class Lookup(NamedTuple):
+    """What a model can say about some words."""
+
+    vectors: np.ndarray
+    """[n, dim] Zeros for unknown words."""
+    in_vocabulary: np.ndarray
+    known: np.ndarray
+    """[n] In the vocabulary, or holding an n-gram that training saw."""
+
+
+def look_up(model: Model, words: Sequence[str]) -> Lookup:
+    """The words' vectors, with unknown words marked and not refused."""
+    ids = model.vocabulary.encode(words)
+    in_vocabulary = ids >= 0
+    vectors = np.where(in_vocabulary[:, None], model.vectors[ids], 0)
+    known = in_vocabulary.copy()
+    unseen = np.flatnonzero(~in_vocabulary)
+    if len(unseen) and model.subwords is not None:
+        spelt = [model.vocabulary.tokenizer.normalize(words[index]) for index in unseen.tolist()]
+        means, known[unseen] = _from_ngrams(model.subwords, spelt)
+        vectors[unseen] = encode(model.layers, means) * known[unseen, None]
+    return Lookup(vectors, in_vocabulary, known)
+
+
+def _from_ngrams(subwords: Subwords, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of each word's n-gram rows, as in fastText; an empty bucket counts as zeros."""
+    ngrams = hash_ngrams(words, subwords.config)
+    rows, was_seen = subwords.rows_of(ngrams.hashes), subwords.has_seen(ngrams.hashes)
+    known = np.bincount(ngrams.words[was_seen], minlength=len(words)) > 0
+
+    has_row = (rows >= 0) & known[ngrams.words]
+    sizes = np.bincount(ngrams.words[has_row], minlength=len(words))
+    vectors = sum_rows(subwords.table, rows[has_row], sizes)
+    vectors[known] /= np.bincount(ngrams.words, minlength=len(words))[known, None]
+    return vectors, known
+
+
+def embed(
+    model: Model, words: str | Iterable[str], *, sense: int | Iterable[int] | None = None
+) -> np.ndarray:
+    """Vectors [n, dim] for words, or [dim] for one. Unseen words get theirs from their n-grams.
+
+    `sense` picks a sense, for all the words or for each. So does a name such as `bank#1`.
+    """
+    if isinstance(words, str):
+        if sense is None and (row := model.vocabulary.find(words)) is not None:
+            return np.asarray(model.vectors)[row].copy()  # Ten times as fast as a list of one.
+        return embed(model, [words], sense=sense)[0]
+    words = list(words)
+    senses = list(sense) if isinstance(sense, Iterable) else [sense] * len(words)
+    if len(senses) != len(words):
+        raise JaxembError(f"there are {len(words)} words but {len(senses)} senses")
+    found = look_up(model, words)
+    for index in np.flatnonzero(~found.in_vocabulary) if sense is None else range(len(words)):
+        word, number = parse_sense(model, words[index], senses[index])
+        if number is not None:
+            found.vectors[index], found.known[index] = sense_vectors(model, word)[number], True
+    if not found.known.all():
+        reason = "none of its n-grams was seen" if model.subwords else "the model has no n-grams"
+        word = words[found.known.argmin()]
+        raise UnknownWordError(f"{word!r} is unknown: it is not in the vocabulary, and {reason}")
+    return found.vectors
+
+
+def similarity(model: Model, first: str | Iterable[str], second: str | Iterable[str]) -> Any:
+    """The cosine of two words, or an array of them for two lists, or for a word and a list."""
+    a, b = embed(model, first), embed(model, second)
+    if a.ndim == b.ndim == 2 and len(a) != len(b):
+        raise JaxembError(f"the lists have {len(a)} and {len(b)} words")
+    cosines = np.vecdot(a, b) / (np.vecdot(a, a) ** 0.5 * np.vecdot(b, b) ** 0.5 + 1e-30)
+    return cosines if cosines.ndim else float(cosines)
+
+
+def embed_texts(model: Model, texts: str | Iterable[str | Iterable[str]]) -> np.ndarray:
+    """[n, dim], or [dim] for one string: the mean of each text's unit word vectors, as in fastText.
+
+    A text may be a list of tokens. Unknown words are left out, and a text of them alone is zeros.
+    """
+    if isinstance(texts, str):
+        return embed_texts(model, [texts])[0]
+    tokenize = model.vocabulary.tokenizer.tokenize
+    places: dict[str, int] = defaultdict(count().__next__)
+    lines = [list(map(places.__getitem__, tokenize(t) if isinstance(t, str) else t)) for t in texts]
+    found = look_up(model, list(places))
+    tokens = np.fromiter(chain.from_iterable(lines), np.int64)
+    owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))[found.known[tokens]]
+    sizes = np.bincount(owners, minlength=len(lines))
+    totals = sum_rows(unit(found.vectors), tokens[found.known[tokens]], sizes)
+    return totals / sizes.clip(min=1)[:, None].astype(np.float32)
+
+
+def embedding_table(model: Model, tokens: Iterable[str] | None = None) -> np.ndarray:
+    """[tokens, dim] To start a `flax.linen.Embed` from. Unknown tokens get zeros."""
+    return np.array(model.vectors) if tokens is None else look_up(model, list(tokens)).vectors

@@ -1,0 +1,185 @@
+"""The model format: which parts and settings a Model is stored as. See docs/model.md."""
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jaxemb.algorithms.layers import Dense, Layer, Normalize, Residual, encode
+from jaxemb.config.senses import ContextConfig
+from jaxemb.config.skipgram import NgramConfig
+from jaxemb.data.corpus.vocabulary import Vocabulary
+from jaxemb.data.text.tokens import Tokenizer
+from jaxemb.errors import JaxembError
+from jaxemb.model.model import Model, Sources, Stage, Subwords, is_finite
+from jaxemb.model.senses import Classifier, Senses
+from jaxemb.model.storage import store
+from jaxemb.model.storage.int8 import dequantize, quantize
+
+VERSION = 2
+_LAYERS: dict[str, type[Layer]] = {"normalize": Normalize, "dense": Dense, "residual": Residual}
+_INT8_PARTS = (
+    "vectors",
+    "outputs",
+    "ngram_table",
+    "context_table",
+    "sense_centroids",
+    "sense_vectors",
+)
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model folder, atomically. Only an older model there is replaced."""
+    parts: dict[str, Any] = {
+        "words": model.words,
+        "counts": np.asarray(model.vocabulary.counts, np.int64),
+        "vectors": np.asarray(model.vectors, np.float32),
+    }
+    if model.outputs is not None:
+        parts["outputs"] = np.asarray(model.outputs, np.float32)
+    if model.subwords is not None:
+        parts["ngram_hashes"] = np.asarray(model.subwords.hashes, np.uint32)
+        parts["ngram_rows"] = np.asarray(model.subwords.rows, np.int32)
+        parts["ngram_table"] = np.asarray(model.subwords.table, np.float32)
+    if model.senses is not None:
+        classifier = model.senses.classifier
+        parts["context_table"] = np.asarray(classifier.table, np.float32)
+        parts["sense_words"] = np.asarray(classifier.words, np.int32)
+        parts["sense_centroids"] = np.asarray(classifier.centroids, np.float32)
+        parts["sense_priors"] = np.asarray(classifier.priors, np.float32)
+        parts["sense_counts"] = np.asarray(model.senses.counts, np.int64)
+        parts["sense_vectors"] = np.asarray(model.senses.vectors, np.float32)
+        parts["sense_examples"] = np.asarray(model.senses.examples, np.int32)
+    for index, layer in enumerate(model.layers):
+        for name, array in layer._asdict().items():
+            parts[f"layer{index}_{name}"] = np.asarray(array, np.float32)
+    if model.sources is not None:
+        parts["sources"] = np.asarray(model.sources.vectors, np.float32)
+    try:
+        _check_parts(parts, model.layers)
+        for name, part in parts.items():
+            if name != "words" and not is_finite(part):
+                raise ValueError(f"{name} holds NaN or infinity")
+    except ValueError as error:
+        raise JaxembError(f"the model was not saved: {error}") from None
+    for name in parts.keys() & (_INT8_PARTS if model.int8 else ()):
+        parts[name], parts[f"{name}_scales"] = quantize(parts[name])
+    manifest = {
+        "version": VERSION,
+        "tokenizer": asdict(model.vocabulary.tokenizer),
+        "ngrams": model.subwords and asdict(model.subwords.config),
+        "ngrams_by_bucket": model.subwords and model.subwords.by_bucket,
+        "contexts": model.senses and asdict(model.senses.classifier.config),
+        "layers": [type(layer).__name__.lower() for layer in model.layers],
+        "source_depth": model.sources and model.sources.depth,
+        "history": [asdict(stage) for stage in model.history],
+    }
+    store.write(Path(path), store.MODEL_FORMAT, manifest, dict(sorted(parts.items())))
+
+
+def read(path: Path, verify: bool) -> Model:
+    """Open a model folder, memory-mapped. `verify` reads it all, to test its checksums."""
+    try:
+        return _read(path, verify)
+    except JaxembError:
+        raise
+    except KeyError as error:
+        raise JaxembError(f"the model at {path} is damaged: it lacks {error}") from None
+    except (ValueError, TypeError, AttributeError) as error:
+        raise JaxembError(f"the model at {path} is damaged: {error}") from None
+
+
+def _read(folder: Path, verify: bool) -> Model:
+    manifest = store.read_manifest(folder)
+    if manifest["version"] not in range(1, VERSION + 1):
+        raise JaxembError(
+            f"the model at {folder} has format version {manifest['version']}, and this jaxemb "
+            f"reads up to version {VERSION}; upgrade jaxemb"
+        )
+    manifest, parts = store.read(folder, store.MODEL_FORMAT, verify=verify)
+    for name in _INT8_PARTS:
+        if f"{name}_scales" in parts:
+            parts[name] = dequantize(parts[name], parts[f"{name}_scales"])
+    layers = tuple(
+        _LAYERS[kind](*(parts[f"layer{index}_{name}"] for name in _LAYERS[kind]._fields))
+        for index, kind in enumerate(manifest.get("layers", ()))
+    )
+    _check_parts(parts, layers)
+    subwords = None
+    if manifest["ngrams"] is not None:
+        arrays = parts["ngram_hashes"], parts["ngram_rows"], parts["ngram_table"]
+        by_bucket = manifest.get("ngrams_by_bucket", False)
+        subwords = Subwords(NgramConfig(**manifest["ngrams"]), *arrays, by_bucket)
+    senses = None
+    if manifest.get("contexts") is not None:
+        names = "context_table", "sense_words", "sense_centroids", "sense_priors"
+        classifier = Classifier(ContextConfig(**manifest["contexts"]), *(parts[n] for n in names))
+        arrays = parts["sense_counts"], parts["sense_vectors"], parts["sense_examples"]
+        senses = Senses(classifier, *arrays)
+    return Model(
+        Vocabulary(tuple(parts["words"]), parts["counts"], Tokenizer(**manifest["tokenizer"])),
+        parts["vectors"],
+        subwords,
+        parts.get("outputs"),
+        tuple(Stage(**stage) for stage in manifest["history"]),
+        senses,
+        layers,
+        Sources(parts["sources"], manifest["source_depth"]) if "sources" in parts else None,
+        int8="vectors_scales" in parts,
+    )
+
+
+def _check_parts(parts: dict[str, Any], layers: tuple[Layer, ...]) -> None:
+    words, dim = len(parts["words"]), parts["vectors"].shape[-1]
+    hashes, rows = len(parts.get("ngram_hashes", ())), len(parts.get("ngram_table", ()))
+    ngram_dim = dim
+    if layers and rows:
+        ngram_dim = parts["ngram_table"].shape[-1]
+        if (found_dim := encode(layers, np.ones((1, ngram_dim), np.float32)).shape[1]) != dim:
+            raise ValueError(f"the layers give {found_dim} dimensions where {dim} are needed")
+    expected: dict[str, tuple[str, tuple[int, ...]]] = {
+        "counts": ("int64", (words,)),
+        "vectors": ("float32", (words, dim)),
+        "outputs": ("float32", (words, dim)),
+        "ngram_hashes": ("uint32", (hashes,)),
+        "ngram_rows": ("int32", (hashes,)),
+        "ngram_table": ("float32", (rows, ngram_dim)),
+    }
+    if "sense_words" in parts:
+        split, clusters, width = parts["sense_priors"].shape
+        senses, table_dim = (
+            np.count_nonzero(parts["sense_counts"]),
+            parts["context_table"].shape[-1],
+        )
+        expected |= {
+            "context_table": ("float32", (words, table_dim)),
+            "sense_words": ("int32", (split,)),
+            "sense_centroids": ("float32", (split, clusters, table_dim)),
+            "sense_priors": ("float32", (split, clusters, width)),
+            "sense_counts": ("int64", (split, width)),
+            "sense_vectors": ("float32", (senses, dim)),
+            "sense_examples": ("int32", (senses, *parts["sense_examples"].shape[1:])),
+        }
+    for name, wanted in expected.items():
+        if name in parts and (found := (parts[name].dtype.name, parts[name].shape)) != wanted:
+            raise ValueError(f"{name} is {found} where {wanted} is needed")
+    for name, limit in {"ngram_rows": rows, "sense_words": words}.items():
+        if len(ids := parts.get(name, np.empty(0))) and not 0 <= ids.min() <= ids.max() < limit:
+            raise ValueError(f"{name} points outside its table")
+
+
+def load(path: str | os.PathLike[str], *, verify: bool = False) -> Model:
+    """Open a model folder, memory-mapped, or a word2vec, GloVe or fastText file.
+
+    `verify` reads all of a folder, to test its checksums.
+    """
+    path = Path(path)
+    if path.is_dir() or not path.exists():
+        return read(path, verify)
+    if path.name == store.MANIFEST:
+        return read(path.parent, verify)
+    from jaxemb.model.formats.importing import import_file  # Folders need not wait for Arrow.
+
+    return import_file(path)

@@ -1,0 +1,1 @@
+"""Gao and Ichise's stages: compression and fine-tuning."""
