@@ -1,14 +1,17 @@
 from .config.adjust import AutoencoderConfig as AutoencoderConfig
 from .config.adjust import FinetuneConfig as FinetuneConfig
 from .config.adjust import ShrinkConfig as ShrinkConfig
+from .config.corpus import PhrasesConfig as PhrasesConfig
 from .config.senses import SensesConfig as SensesConfig
 from .config.skipgram import SkipgramConfig as SkipgramConfig
 from .config.thesaurus import MiningConfig as MiningConfig
+from .config.thesaurus import ThesaurusConfig as ThesaurusConfig
 from .data.benchmarks.analogies import read_analogies as read_analogies
 from .data.benchmarks.contexts import read_sense_task as read_sense_task
 from .data.benchmarks.pairs import read_pairs as read_pairs
 from .data.corpus.encoding import Corpus as Corpus
 from .data.corpus.encoding import encode_corpus as encode_corpus
+from .data.corpus.phrases import list_phrases as list_phrases
 from .data.lexicon.files import read_lexicon as read_lexicon
 from .data.lexicon.relations import Lexicon as Lexicon
 from .data.lexicon.wordnet import wordnet_lexicon as wordnet_lexicon
@@ -17,9 +20,11 @@ from .data.text.tokens import Tokenizer as Tokenizer
 from .errors import JaxembError as JaxembError
 from .errors import UnknownWordError as UnknownWordError
 from .evaluation.analogy import score_analogies as score_analogies
+from .evaluation.comparison import compare as compare
 from .evaluation.senses import score_senses as score_senses
 from .evaluation.similarity import score_similarity as score_similarity
 from .evaluation.synonyms import score_synonyms as score_synonyms
+from .model.align import align as align
 from .model.formats.exporting import export as export
 from .model.formats.synonyms import export_synonyms as export_synonyms
 from .model.model import Model as Model
@@ -29,6 +34,7 @@ from .model.query.neighbors import analogy as analogy
 from .model.query.neighbors import neighbors as neighbors
 from .model.query.senses import list_senses as list_senses
 from .model.query.synonyms import mine_synonyms as mine_synonyms
+from .model.query.synonyms import synonyms as synonyms
 from .model.query.vectors import embed as embed
 from .model.query.vectors import embed_texts as embed_texts
 from .model.query.vectors import embedding_table as embedding_table
@@ -44,3 +50,4 @@ from .training.pretrain.plan import make_plan as make_plan
 from .training.pretrain.stage import pretrain as pretrain
 from .training.pretrain.stage import to_model as to_model
 from .training.senses.stage import train_senses as train_senses
+from .training.thesaurus.stage import train_thesaurus as train_thesaurus

@@ -8,6 +8,10 @@ class JaxembError(ValueError):
     """Bad input or settings. The message names the cause."""
 
 
+class WrongTypeError(JaxembError, TypeError):
+    """An argument is not of a type that its function takes."""
+
+
 class UnknownWordError(JaxembError, LookupError):
     """The model knows neither a word nor any of its n-grams."""
 

@@ -7,10 +7,13 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
+from dataclasses import is_dataclass
 from pathlib import Path
+from typing import Annotated, Any, get_args, get_origin
 
 import tyro
 
+from jaxemb.checks import ADVANCED, Range, checked, hints_of
 from jaxemb.errors import JaxembError
 
 DEFAULT_MODEL = Path("models/pretrained")
@@ -30,7 +33,7 @@ def run(
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
-        tyro.cli(command, args=args, prog=prog, config=(tyro.conf.OmitArgPrefixes,))
+        tyro.cli(_with_limits(command), args=args, prog=prog, config=(tyro.conf.OmitArgPrefixes,))
         sys.stdout.flush()
     except BrokenPipeError:  # As in `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -40,3 +43,25 @@ def run(
     except KeyboardInterrupt as interrupt:
         print(f"interrupted: {interrupt}".removesuffix(": "), file=sys.stderr)
         sys.exit(130)
+
+
+def _with_limits(command: Callable[..., None]) -> Callable[..., None]:
+    """Show each number's range in --help, and hide advanced settings.
+
+    The settings cannot tell tyro so themselves, because queries would wait for its import.
+    """
+
+    def annotate(owner: Any) -> None:
+        for name, hint in hints_of(owner).items():
+            marks = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
+            if isinstance(hint, type) and is_dataclass(hint):
+                for base in filter(is_dataclass, hint.__mro__):
+                    annotate(base)
+            elif name in owner.__annotations__ and ADVANCED in marks:
+                owner.__annotations__[name] = Annotated[hint, tyro.conf.Suppress]
+            elif name in owner.__annotations__ and marks and isinstance(marks[0], Range):
+                shown = tyro.conf.arg(metavar=f"{marks[0].low}..{marks[0].high}")
+                owner.__annotations__[name] = Annotated[hint, shown]
+
+    annotate(command)
+    return checked(command)

@@ -1,11 +1,12 @@
 """The flags that choose the text to train on."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from jaxemb.config.text import Reading
 from jaxemb.data.corpus.encoding import MIN_COUNT, Corpus, encode_corpus
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.data.text.sources import builtin_corpus
@@ -16,16 +17,12 @@ from jaxemb.training.corpus_cache import cached
 
 
 @dataclass(frozen=True, kw_only=True)
-class TextFlags:
+class TextFlags(Reading):
     """The text to train on."""
 
     corpus: list[Path] | None = None
     """Files of text, JSONL, CSV, TSV or Parquet; folders; - for standard input; or
     hf:OWNER/NAME[:CONFIG[:SPLIT]]. By default, 2M words of State of the Union addresses."""
-    column: str | None = None
-    """The column that holds the text. By default, the one named text, content or body."""
-    max_documents: int | None = None
-    """Read only this many rows of the tables or data sets."""
     cache: bool = True
     """Keep files of over 100 MB encoded in your cache folder, or $JAXEMB_CACHE, for later runs."""
 
@@ -41,7 +38,7 @@ class TextFlags:
             names = ", ".join(map(str, self.corpus)) if self.corpus else "the built-in corpus"
             print(f"Reading {names:.200}", file=sys.stderr)
         paths = [builtin_corpus()] if self.corpus is None else self.corpus
-        reading: dict[str, Any] = {"column": self.column, "max_documents": self.max_documents}
+        reading: dict[str, Any] = {each.name: getattr(self, each.name) for each in fields(Reading)}
         encode = partial(
             encode_corpus,
             paths,

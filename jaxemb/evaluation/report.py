@@ -28,6 +28,7 @@ def write_report(
     summary: Sequence[Summary],
     path: PathLike,
     *,
+    overwrite: bool = False,
     notes: Mapping[str, str] | None = None,
     sense_figures: Mapping[str, Sequence[Figure]] | None = None,
 ) -> None:
@@ -55,7 +56,7 @@ def write_report(
     }
     # With no `<` in it, the data cannot close its element, whatever the words are.
     payload = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    with replacing(path) as stream:
+    with replacing(path, "report", overwrite) as stream:
         stream.write(_TEMPLATE.read_text("utf-8").replace("{{data}}", payload).encode())
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from jaxemb.algorithms.layers import Layer, encode
+from jaxemb.algorithms.layers import Dense, Layer, Normalize, Residual, encode
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model
 
 # Bounds the memory of the hidden layers.
 _ROWS_AT_ONCE = 16_384
+_KINDS: dict[str, type[Layer]] = {"normalize": Normalize, "dense": Dense, "residual": Residual}
 
 
 def all_vectors(model: Model) -> np.ndarray:
@@ -56,3 +58,19 @@ def require_layer(layer: int | None, depth: int) -> int:
     if layer is not None and layer > depth:
         raise JaxembError(f"there is no layer {layer}: the encoder has {depth}")
     return layer or depth
+
+
+def layers_to_stored(layers: Sequence[Layer]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The manifest's entries, and the parts."""
+    return {"layers": [type(layer).__name__.lower() for layer in layers]}, {
+        f"layer{index}_{name}": np.asarray(array, np.float32)
+        for index, layer in enumerate(layers)
+        for name, array in layer._asdict().items()
+    }
+
+
+def layers_from_stored(manifest: dict[str, Any], parts: dict[str, Any]) -> tuple[Layer, ...]:
+    return tuple(
+        _KINDS[kind](*(parts[f"layer{index}_{name}"] for name in _KINDS[kind]._fields))
+        for index, kind in enumerate(manifest.get("layers", ()))
+    )

@@ -12,6 +12,7 @@ from jaxemb.data.corpus.ngrams import bucket_keys
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
 from jaxemb.model.senses import Senses
+from jaxemb.model.thesaurus import Thesaurus
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,7 @@ class Model:
     sources: Sources | None = field(default=None, repr=False)
     int8: bool = False
     """Whether the tables are stored at a byte a number."""
+    thesaurus: Thesaurus | None = field(default=None, repr=False)
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -1,7 +1,29 @@
 """Random numbers on the host, from a JAX key."""
 
+from typing import Annotated, Any
+
 import jax
+import jax.numpy as jnp
 import numpy as np
+
+from jaxemb.checks import Seed, check
+from jaxemb.errors import WrongTypeError
+
+
+def _as_key(name: str, value: Any) -> jax.Array:
+    if isinstance(value, jax.Array | np.ndarray):
+        if jnp.issubdtype(value.dtype, jax.dtypes.prng_key) and value.shape == ():
+            return jnp.asarray(value)
+        if value.dtype == np.uint32 and value.shape == (2,):
+            return jax.random.wrap_key_data(jnp.asarray(value))
+    try:
+        return jax.random.key(check(name, value, Seed))
+    except WrongTypeError:
+        raise WrongTypeError(f"{name} must be one JAX key or a seed, not {value!r:.60}") from None
+
+
+Key = Annotated[Any, _as_key]
+"""A JAX key, or an integer seed that `checked` makes into one."""
 
 
 def key_numbers(key: jax.Array) -> list[int]:

@@ -127,7 +127,7 @@ DAMAGE = {
     "not JSON": lambda folder: os.truncate(folder / "model.json", 40),
     "lacks 'tokenizer'": lambda folder: edit_manifest(folder, "tokenizer", "other"),
     "not a model's file": lambda folder: edit_manifest(folder, "counts-", "../counts-"),
-    "upgrade jaxemb": lambda folder: edit_manifest(folder, '"version": 2', '"version": 99'),
+    "upgrade jaxemb": lambda folder: edit_manifest(folder, '"version": 3', '"version": 99'),
 }
 
 

@@ -7,12 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from jaxemb.checks import Count, checked
+from jaxemb.config.text import Columns, MaxDocuments, Reading
 from jaxemb.data.corpus.counting import Tally, encode_blocks, strings
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.data.memory import release_freed_memory, scratch_file, spool
 from jaxemb.data.text.sources import Source, read_blocks
 from jaxemb.data.text.tokens import Tokenizer
-from jaxemb.errors import JaxembError, require_at_least
+from jaxemb.errors import JaxembError
 
 LINE_END_ID = -1
 MIN_COUNT = 5
@@ -40,14 +42,16 @@ class Corpus:
     min_count: int
 
 
+@checked
 def encode_corpus(
     source: Source,
     *,
     tokenizer: Tokenizer = Tokenizer(),
-    min_count: int = MIN_COUNT,
+    min_count: Count = MIN_COUNT,
     vocabulary: Vocabulary | None = None,
-    column: str | None = None,
-    max_documents: int | None = None,
+    column: Columns = None,
+    max_documents: MaxDocuments = None,
+    encoding: str = "utf-8",
 ) -> Corpus:
     """Read a source once, and keep the words that occur at least `min_count` times.
 
@@ -56,12 +60,9 @@ def encode_corpus(
     tokens are normalised but never split. A model's `vocabulary` takes the place of `tokenizer`
     and `min_count`: its words are kept, with its ids.
     """
-    require_at_least(
-        1, min_count=min_count, max_documents=1 if max_documents is None else max_documents
-    )
     with scratch_file() as file:
         tally = Tally(file)
-        blocks = read_blocks(source, column, max_documents)
+        blocks = read_blocks(source, Reading.of(column, max_documents, encoding))
         tally.add(encode_blocks(blocks, vocabulary.tokenizer if vocabulary else tokenizer))
         _require_segmented(tally.tokens, tally.counts)
         if not tally.total:

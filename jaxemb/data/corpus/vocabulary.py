@@ -1,9 +1,10 @@
 """The words that a corpus or a model knows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +47,15 @@ class Vocabulary:
         """[words] In proportion to count^power. Zipf's law stands in for unknown counts."""
         counts = self.counts if self.counts.any() else 1 / np.arange(1, len(self) + 1)
         return (weights := counts**power) / weights.sum()
+
+    def to_stored(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The manifest's entries, and the parts."""
+        parts = {"words": self.words, "counts": np.asarray(self.counts, np.int64)}
+        return {"tokenizer": asdict(self.tokenizer)}, parts
+
+    @classmethod
+    def from_stored(cls, manifest: dict[str, Any], parts: dict[str, Any]) -> "Vocabulary":
+        return cls(tuple(parts["words"]), parts["counts"], Tokenizer(**manifest["tokenizer"]))
 
     @cached_property
     def _ids(self) -> dict[str, int]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from jaxemb.data.lexicon import solr
 from jaxemb.data.lexicon.relations import Lexicon
-from jaxemb.data.lexicon.sheets import unguard
 from jaxemb.data.text.files import PathLike
 from jaxemb.data.text.tables import SEPARATORS, Row, is_number, read_table_text, split_rows
+from jaxemb.data.text.writing import unguard
 from jaxemb.errors import JaxembError, naming
 
 Files = PathLike | Iterable[PathLike]

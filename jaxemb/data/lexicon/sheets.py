@@ -2,12 +2,10 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# What a spreadsheet would take for a formula, a number, a date or a truth value.
-_NOT_TEXT = re.compile(r"(?i)'*([=+\-@#.\t\r]|\d|(true|false)$|[a-z]{3,9}[-/ ]?\d+$)")
+from jaxemb.data.text.writing import guard
 
 
 class Candidate(NamedTuple):
@@ -18,14 +16,6 @@ class Candidate(NamedTuple):
     cosine: float
     word_count: int
     synonym_count: int
-
-
-def guard(word: str) -> str:
-    return f"'{word}" if _NOT_TEXT.match(word) else word
-
-
-def unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell
 
 
 def format_sheet(candidates: Iterable[Candidate], separator: str = ",") -> str:

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 
 from jaxemb.errors import JaxembError
 
@@ -46,3 +46,14 @@ def _files_under(path: Path) -> list[Path]:
     if str(path) != "-" and not path.exists():
         raise JaxembError(f"no such file or folder: {str(path)[:300]!r}")
     return [path]
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("JAXEMB_CACHE") or platformdirs.user_cache_path("jaxemb"))
+
+
+def compressing(file: IO[bytes], path: Path) -> Any:
+    opener = OPENERS.get(path.suffix.lower())
+    return opener(file, "wb") if opener else file

@@ -20,7 +20,12 @@ _SEPARATORS = re.compile(r"[ \t\n\r\v\f\0]")
 
 
 def export(
-    model: Model, path: PathLike, format: VectorFormat = "word2vec", *, senses: bool = False
+    model: Model,
+    path: PathLike,
+    format: VectorFormat = "word2vec",
+    *,
+    senses: bool = False,
+    overwrite: bool = False,
 ) -> None:
     """Write vectors, compressed if the name ends in .gz, .bz2 or .xz.
 
@@ -42,7 +47,7 @@ def export(
         )
         model = replace(model, subwords=None)
 
-    with replacing(path) as stream:
+    with replacing(path, f"{format} file", overwrite) as stream:
         if format == "fasttext":
             fasttext.write(stream, model, words, model.trained_with)
             return

@@ -7,75 +7,54 @@ from typing import Any
 
 import numpy as np
 
-from jaxemb.algorithms.layers import Dense, Layer, Normalize, Residual, encode
-from jaxemb.config.senses import ContextConfig
+from jaxemb.algorithms.layers import Layer, encode
+from jaxemb.checks import checked
 from jaxemb.config.skipgram import NgramConfig
 from jaxemb.data.corpus.vocabulary import Vocabulary
-from jaxemb.data.text.tokens import Tokenizer
 from jaxemb.errors import JaxembError
+from jaxemb.model.layered import layers_from_stored, layers_to_stored
 from jaxemb.model.model import Model, Sources, Stage, Subwords, is_finite
-from jaxemb.model.senses import Classifier, Senses
+from jaxemb.model.senses import Senses
 from jaxemb.model.storage import store
 from jaxemb.model.storage.int8 import dequantize, quantize
+from jaxemb.model.thesaurus import Thesaurus
 
-VERSION = 2
-_LAYERS: dict[str, type[Layer]] = {"normalize": Normalize, "dense": Dense, "residual": Residual}
-_INT8_PARTS = (
-    "vectors",
-    "outputs",
-    "ngram_table",
-    "context_table",
-    "sense_centroids",
-    "sense_vectors",
-)
+VERSION = 3
+_INT8_PARTS = ("vectors", "outputs", "ngram_table", *Senses.TABLES)
 
 
+@checked
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write a model folder, atomically. Only an older model there is replaced."""
-    parts: dict[str, Any] = {
-        "words": model.words,
-        "counts": np.asarray(model.vocabulary.counts, np.int64),
-        "vectors": np.asarray(model.vectors, np.float32),
+    manifest: dict[str, Any] = {
+        "version": VERSION,
+        "ngrams": model.subwords and asdict(model.subwords.config),
+        "ngrams_by_bucket": model.subwords and model.subwords.by_bucket,
+        "source_depth": model.sources and model.sources.depth,
+        "history": [asdict(stage) for stage in model.history],
     }
+    parts: dict[str, Any] = {"vectors": np.asarray(model.vectors, np.float32)}
     if model.outputs is not None:
         parts["outputs"] = np.asarray(model.outputs, np.float32)
     if model.subwords is not None:
         parts["ngram_hashes"] = np.asarray(model.subwords.hashes, np.uint32)
         parts["ngram_rows"] = np.asarray(model.subwords.rows, np.int32)
         parts["ngram_table"] = np.asarray(model.subwords.table, np.float32)
-    if model.senses is not None:
-        classifier = model.senses.classifier
-        parts["context_table"] = np.asarray(classifier.table, np.float32)
-        parts["sense_words"] = np.asarray(classifier.words, np.int32)
-        parts["sense_centroids"] = np.asarray(classifier.centroids, np.float32)
-        parts["sense_priors"] = np.asarray(classifier.priors, np.float32)
-        parts["sense_counts"] = np.asarray(model.senses.counts, np.int64)
-        parts["sense_vectors"] = np.asarray(model.senses.vectors, np.float32)
-        parts["sense_examples"] = np.asarray(model.senses.examples, np.int32)
-    for index, layer in enumerate(model.layers):
-        for name, array in layer._asdict().items():
-            parts[f"layer{index}_{name}"] = np.asarray(array, np.float32)
     if model.sources is not None:
         parts["sources"] = np.asarray(model.sources.vectors, np.float32)
     try:
+        pieces = [p for p in (model.vocabulary, model.senses, model.thesaurus) if p is not None]
+        for entries, more in [*(p.to_stored() for p in pieces), layers_to_stored(model.layers)]:
+            manifest |= entries
+            parts |= more
         _check_parts(parts, model.layers)
         for name, part in parts.items():
-            if name != "words" and not is_finite(part):
+            if isinstance(part, np.ndarray) and not is_finite(part):
                 raise ValueError(f"{name} holds NaN or infinity")
     except ValueError as error:
         raise JaxembError(f"the model was not saved: {error}") from None
     for name in parts.keys() & (_INT8_PARTS if model.int8 else ()):
         parts[name], parts[f"{name}_scales"] = quantize(parts[name])
-    manifest = {
-        "version": VERSION,
-        "tokenizer": asdict(model.vocabulary.tokenizer),
-        "ngrams": model.subwords and asdict(model.subwords.config),
-        "ngrams_by_bucket": model.subwords and model.subwords.by_bucket,
-        "contexts": model.senses and asdict(model.senses.classifier.config),
-        "layers": [type(layer).__name__.lower() for layer in model.layers],
-        "source_depth": model.sources and model.sources.depth,
-        "history": [asdict(stage) for stage in model.history],
-    }
     store.write(Path(path), store.MODEL_FORMAT, manifest, dict(sorted(parts.items())))
 
 
@@ -102,32 +81,24 @@ def _read(folder: Path, verify: bool) -> Model:
     for name in _INT8_PARTS:
         if f"{name}_scales" in parts:
             parts[name] = dequantize(parts[name], parts[f"{name}_scales"])
-    layers = tuple(
-        _LAYERS[kind](*(parts[f"layer{index}_{name}"] for name in _LAYERS[kind]._fields))
-        for index, kind in enumerate(manifest.get("layers", ()))
-    )
+    layers = layers_from_stored(manifest, parts)
     _check_parts(parts, layers)
     subwords = None
     if manifest["ngrams"] is not None:
         arrays = parts["ngram_hashes"], parts["ngram_rows"], parts["ngram_table"]
         by_bucket = manifest.get("ngrams_by_bucket", False)
         subwords = Subwords(NgramConfig(**manifest["ngrams"]), *arrays, by_bucket)
-    senses = None
-    if manifest.get("contexts") is not None:
-        names = "context_table", "sense_words", "sense_centroids", "sense_priors"
-        classifier = Classifier(ContextConfig(**manifest["contexts"]), *(parts[n] for n in names))
-        arrays = parts["sense_counts"], parts["sense_vectors"], parts["sense_examples"]
-        senses = Senses(classifier, *arrays)
     return Model(
-        Vocabulary(tuple(parts["words"]), parts["counts"], Tokenizer(**manifest["tokenizer"])),
+        Vocabulary.from_stored(manifest, parts),
         parts["vectors"],
         subwords,
         parts.get("outputs"),
         tuple(Stage(**stage) for stage in manifest["history"]),
-        senses,
+        None if manifest.get("contexts") is None else Senses.from_stored(manifest, parts),
         layers,
         Sources(parts["sources"], manifest["source_depth"]) if "sources" in parts else None,
         int8="vectors_scales" in parts,
+        thesaurus=Thesaurus.from_stored(manifest, parts) if "thesaurus" in manifest else None,
     )
 
 
@@ -148,20 +119,7 @@ def _check_parts(parts: dict[str, Any], layers: tuple[Layer, ...]) -> None:
         "ngram_table": ("float32", (rows, ngram_dim)),
     }
     if "sense_words" in parts:
-        split, clusters, width = parts["sense_priors"].shape
-        senses, table_dim = (
-            np.count_nonzero(parts["sense_counts"]),
-            parts["context_table"].shape[-1],
-        )
-        expected |= {
-            "context_table": ("float32", (words, table_dim)),
-            "sense_words": ("int32", (split,)),
-            "sense_centroids": ("float32", (split, clusters, table_dim)),
-            "sense_priors": ("float32", (split, clusters, width)),
-            "sense_counts": ("int64", (split, width)),
-            "sense_vectors": ("float32", (senses, dim)),
-            "sense_examples": ("int32", (senses, *parts["sense_examples"].shape[1:])),
-        }
+        expected |= Senses.stored_shapes(parts, words, dim)
     for name, wanted in expected.items():
         if name in parts and (found := (parts[name].dtype.name, parts[name].shape)) != wanted:
             raise ValueError(f"{name} is {found} where {wanted} is needed")
@@ -170,6 +128,7 @@ def _check_parts(parts: dict[str, Any], layers: tuple[Layer, ...]) -> None:
             raise ValueError(f"{name} points outside its table")
 
 
+@checked
 def load(path: str | os.PathLike[str], *, verify: bool = False) -> Model:
     """Open a model folder, memory-mapped, or a word2vec, GloVe or fastText file.
 
