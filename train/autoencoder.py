@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from jaxemb.checks import Seed
 from jaxemb.commands.runner import DEFAULT_COMPRESSED_MODEL, DEFAULT_MODEL, run
 from jaxemb.commands.training import check_run, finish
 from jaxemb.config.adjust import AutoencoderConfig
@@ -12,7 +13,8 @@ from jaxemb.model.storage.folder import load
 def main(
     model: Path = DEFAULT_MODEL,
     out: Path = DEFAULT_COMPRESSED_MODEL,
-    seed: int = 0,
+    overwrite: bool = False,
+    seed: Seed = 0,
     autoencoder_config: AutoencoderConfig = AutoencoderConfig(),
     progress: bool = True,
     json: bool = False,
@@ -22,6 +24,7 @@ def main(
     Args:
         model: A model folder or a vector file.
         out: The model folder to write. An older model there is replaced.
+        overwrite: Let it replace the model that this run reads.
         seed: The same seed gives the same bytes on one CPU.
         autoencoder_config: The layers, and how the result is stored.
         progress: Show progress on standard error.
@@ -33,7 +36,7 @@ def main(
     from jaxemb.training.adjust.autoencoder import train_autoencoder
 
     started = time.perf_counter()
-    check_run(out, seed)
+    check_run(out, [model], overwrite)
     start = load(model, verify=True)
     trained = train_autoencoder(jax.random.key(seed), start, autoencoder_config, progress=progress)
     summary = f"Compressed {len(trained):,} vectors from {start.dim} to {trained.dim} dimensions"

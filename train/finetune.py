@@ -4,6 +4,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from jaxemb.checks import Seed
 from jaxemb.commands.lexicons import LexiconFlags
 from jaxemb.commands.runner import DEFAULT_MODEL, DEFAULT_TUNED_MODEL, run
 from jaxemb.commands.synonym_scores import print_scores, records
@@ -17,7 +18,8 @@ from jaxemb.model.storage.folder import load
 def main(
     model: Path = DEFAULT_MODEL,
     out: Path = DEFAULT_TUNED_MODEL,
-    seed: int = 0,
+    overwrite: bool = False,
+    seed: Seed = 0,
     lexicon_flags: LexiconFlags = LexiconFlags(),
     finetune_config: FinetuneConfig = FinetuneConfig(),
     folds: int = 0,
@@ -29,6 +31,7 @@ def main(
     Args:
         model: A model folder or a vector file, compressed or not.
         out: The model folder to write. An older model there is replaced.
+        overwrite: Let it replace the model that this run reads.
         seed: The same seed gives the same bytes on one CPU.
         lexicon_flags: The lexicon to learn.
         finetune_config: How it is learnt.
@@ -42,7 +45,7 @@ def main(
     from jaxemb.training.adjust.finetune import finetune_on
 
     started = time.perf_counter()
-    check_run(out, seed)
+    check_run(out, [model], overwrite)
     start = load(model, verify=True)
     relations = relate_enough(lexicon_flags.read(), start.vocabulary)
     key = jax.random.key(seed)

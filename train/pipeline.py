@@ -74,7 +74,7 @@ def main(
 
     # Whatever can be refused is refused before any training.
     for folder in _FOLDERS.values():
-        check_run(out / folder, seed)
+        check_run(out / folder)
     benchmarks, lexicon = {name: read_pairs(name) for name in data}, lexicon_flags.read()
     recipe = skipgram_config.recipe
     senses_config = SensesConfig(recipe=recipe, replicas=skipgram_config.replicas)

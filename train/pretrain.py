@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from jaxemb.checks import Seed
 from jaxemb.commands.hosts import HostFlags
 from jaxemb.commands.runner import DEFAULT_MODEL, run
 from jaxemb.commands.text import TextFlags
@@ -17,7 +18,8 @@ def main(
     text: TextFlags = TextFlags(),
     model: Path | None = None,
     out: Path = DEFAULT_MODEL,
-    seed: int = 0,
+    overwrite: bool = False,
+    seed: Seed = 0,
     min_count: int = MIN_COUNT,
     tokenizer: Tokenizer = Tokenizer(),
     skipgram_config: SkipgramConfig = SkipgramConfig(),
@@ -32,6 +34,7 @@ def main(
         text: The text.
         model: Go on training this model folder or fastText .bin, with its tokenizer and shape.
         out: The model folder to write. An older model there is replaced.
+        overwrite: Let it replace the model that this run reads.
         seed: The same seed and replicas give the same bytes on one CPU.
         min_count: Words that occur less often are left out.
         tokenizer: How text becomes words.
@@ -54,7 +57,7 @@ def main(
 
     started, writes = time.perf_counter(), hosts.process_id == 0
     progress &= writes
-    check_run(out, seed)
+    check_run(out, [model], overwrite)
     if hosts.coordinator:
         join_hosts(hosts.coordinator, hosts.processes, hosts.process_id)
     with checkpoint_flags.open(out, writes) as checkpoints:

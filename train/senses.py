@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from jaxemb.checks import Seed
 from jaxemb.commands.runner import DEFAULT_MODEL, DEFAULT_SENSES_MODEL, run
 from jaxemb.commands.text import TextFlags
 from jaxemb.commands.training import CheckpointFlags, check_run, finish
@@ -14,7 +15,8 @@ def main(
     model: Path = DEFAULT_MODEL,
     text: TextFlags = TextFlags(),
     out: Path = DEFAULT_SENSES_MODEL,
-    seed: int = 0,
+    overwrite: bool = False,
+    seed: Seed = 0,
     senses_config: SensesConfig = SensesConfig(),
     checkpoint_flags: CheckpointFlags = CheckpointFlags(),
     progress: bool = True,
@@ -26,6 +28,7 @@ def main(
         model: A model folder that `jaxemb pretrain` wrote, or a vector file.
         text: The text. It can be left out for a model of the built-in corpus.
         out: The model folder to write. An older model there is replaced.
+        overwrite: Let it replace the model that this run reads.
         seed: The same seed and replicas give the same bytes on one CPU.
         senses_config: How words are split.
         checkpoint_flags: How the run is saved.
@@ -39,7 +42,7 @@ def main(
     from jaxemb.training.senses.stage import train_senses
 
     started = time.perf_counter()
-    check_run(out, seed)
+    check_run(out, [model], overwrite)
     start = load(model, verify=True)
     retraining_config(start, senses_config)  # Refuses a wrong model before the text is read.
     with checkpoint_flags.open(out) as checkpoints:

@@ -1,6 +1,7 @@
 """How the drivers in `train/` begin, are saved as they go, and end."""
 
 import time
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +10,18 @@ from jaxemb.commands.output import print_json
 from jaxemb.errors import JaxembError, require_at_least
 from jaxemb.model.model import Model
 from jaxemb.model.storage.folder import save
-from jaxemb.model.storage.store import CHECKPOINT, check_destination, stored_bytes
+from jaxemb.model.storage.store import CHECKPOINT, MANIFEST, check_destination, stored_bytes
 from jaxemb.training.checkpoints import INTERVAL, Checkpoints
 
 
-def check_run(out: Path, seed: int) -> None:
-    """Refuse what would fail after hours of work."""
-    if not 0 <= seed < 2**32:
-        raise JaxembError(f"seed must be from 0 to {2**32 - 1}, not {seed}")
+def check_run(out: Path, inputs: Iterable[Path | None] = (), overwrite: bool = False) -> None:
+    """Refuse an output folder that would fail after hours of work, or that the run reads from."""
+    for path in filter(None, () if overwrite else inputs):
+        folder = path.parent if path.name == MANIFEST else path
+        if out.exists() and folder.exists() and folder.samefile(out):
+            raise JaxembError(
+                f"{out} is this run's own input; choose another --out, or --overwrite"
+            )
     check_destination(out)
 
 

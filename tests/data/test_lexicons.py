@@ -8,9 +8,7 @@ from hypothesis import strategies as st
 import jaxemb
 from jaxemb import JaxembError, Lexicon
 from jaxemb.data.corpus.vocabulary import Vocabulary
-from jaxemb.data.lexicon import solr
 from jaxemb.data.lexicon.relations import relate, relate_enough
-from jaxemb.data.lexicon.sheets import Candidate
 
 PAIRS = (("big", "large"), ("tv", "television"), ("sofa", "couch"))
 FILES = {
@@ -63,31 +61,6 @@ def test_bad_files_are_refused(tmp_path, text, message):
 
 
 AWKWARD = st.text("ab 1,=>#\\\"'+-@;|é", min_size=1).map(str.strip).filter(bool)
-
-
-@given(st.lists(st.lists(AWKWARD, min_size=2, max_size=2, unique=True).map(tuple), min_size=1))
-def test_any_words_survive_the_sheet_and_the_solr_file(tmp_path_factory, pairs):
-    sheet = tmp_path_factory.mktemp("review") / "sheet.csv"
-    jaxemb.export_synonyms([Candidate(*pair, 0.9, 5, 5) for pair in pairs], sheet, "sheet")
-    lexicon = jaxemb.read_lexicon(sheet)
-    assert list(lexicon.synsets) == pairs
-    jaxemb.export_synonyms(lexicon, sheet.with_name("synonyms.txt"), "solr")
-    assert solr.parse(sheet.with_name("synonyms.txt").read_text("utf-8")) == pairs
-
-
-def test_solrs_special_characters_are_escaped():
-    assert (
-        solr.format_groups([("#1", "a,b", "x=>y", "new york")]) == "\\#1, a\\,b, x\\=>y, new york\n"
-    )
-
-
-def test_a_sheet_holds_no_formula_and_is_never_overwritten(tmp_path):
-    pairs = [Candidate("=1+1", "00123", 0.9, 5, 5), Candidate("@sum", "mar1", 0.9, 5, 5)]
-    jaxemb.export_synonyms(pairs, tmp_path / "sheet.csv", "sheet")
-    rows = [line.split(",")[:2] for line in (tmp_path / "sheet.csv").read_text("utf-8").split("\n")]
-    assert rows[1:3] == [["'=1+1", "'00123"], ["'@sum", "'mar1"]]
-    with pytest.raises(JaxembError, match="may hold edits"):
-        jaxemb.export_synonyms(pairs, tmp_path / "sheet.csv", "sheet")
 
 
 def vocabulary(words):

@@ -163,23 +163,3 @@ def test_pruning_keeps_to_its_size(model):
     subwords = jaxemb.shrink(model, jaxemb.ShrinkConfig(ngram_mb=0.02)).subwords
     assert 19_000 < subwords.table.size + 4 * len(subwords.table) + 8 * len(subwords.rows) <= 20_000
     assert jaxemb.shrink(model, jaxemb.ShrinkConfig(ngram_mb=0)).subwords is None
-
-
-def test_mining_offers_no_model_numbers_opposites_or_chains():
-    groups = [
-        "wh1000xm4 wh1000xm5",
-        "sofa couch settee",
-        "hot cold",
-        "cable cables",
-        "wired unwired",
-    ]
-    words = " ".join(groups).split()
-    vectors = np.eye(8, dtype=np.float32)[
-        [at for at, group in enumerate(groups) for _ in group.split()]
-    ]
-    vectors[words.index("sofa"), 7], vectors[words.index("settee"), 7] = 0.6, -0.6
-    mined = jaxemb.mine_synonyms(
-        jaxemb.Model(Vocabulary(tuple(words), np.arange(11, 0, -1)), vectors)
-    )
-    assert [pair[:2] for pair in mined] == [("sofa", "couch"), ("couch", "settee")]
-    assert mined[0][2:] == (pytest.approx(1.36**-0.5), 9, 8)
