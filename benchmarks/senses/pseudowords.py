@@ -5,12 +5,12 @@ from pathlib import Path
 
 import jax
 import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
 import jaxemb
 from jaxemb.algorithms.arrays import unit
 from jaxemb.commands.output import format_score, print_table
 from jaxemb.commands.runner import run
-from jaxemb.evaluation.rand_index import adjusted_rand_index
 from jaxemb.model.query.disambiguation import classify
 
 _PAIRS = 20
@@ -75,7 +75,7 @@ def main(corpus: list[Path], model: Path, wordnet: bool = True, seed: int = 0) -
 
     def score(word: int) -> float:
         own = merged.ids[places] == word
-        return adjusted_rand_index(text.ids[places[own]], found[own]) if own.any() else 0
+        return adjusted_rand_score(text.ids[places[own]], found[own]) if own.any() else 0
 
     rows = []
     for (name, ratio), pairs in groups.items():

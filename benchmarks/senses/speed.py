@@ -53,7 +53,9 @@ def _race_kmeans(model: jaxemb.Model, corpus: jaxemb.Corpus) -> None:
     words = induction.word_batches(
         key, text.ids, splittable_counts(model, corpus, jaxemb.SensesConfig())
     )
-    embed = partial(induction.embed_windows, jax.device_put(classifier.table), weighted=True)
+    embed = partial(
+        induction.embed_windows, jax.device_put(classifier.table), context=classifier.config
+    )
     batches = [
         kmeans.Batch(
             embed(text.at(each.places.ravel())).reshape(*each.mask.shape, -1),

@@ -3,19 +3,19 @@
 Written for any array library: training jits these functions, and queries run them in NumPy.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from jaxemb.algorithms.arrays import Array, unit
+from jaxemb.config.senses import ContextConfig
 
 _OUTPUT_WEIGHT = 0.25
 # Without a floor, whitening would blow up directions that hold nothing but noise.
 _VARIANCE_FLOOR = 0.05
-# A context word at a cosine of minus this to the target, or below, counts for nothing.
-_RELEVANCE_OFFSET = 0.3
-_DISTANCE_SCALE, _DISTANCE_POWER = 1.5, 0.7
-_TARGET_REMOVED = 0.3
-# How sharply a cosine to a centroid decides, against the logarithm of the cluster's size.
-_CONCENTRATION = 15.0
+
+Pool = Callable[[Array, Array], Array]
+"""From vectors [..., n, dim] and their weights [..., n], zero for no word, to [..., dim]."""
 
 
 def make_table(inputs: Array, outputs: Array, shares: Array) -> Array:
@@ -36,34 +36,39 @@ def make_table(inputs: Array, outputs: Array, shares: Array) -> Array:
     return unit(vectors @ (axes * scales))
 
 
-def embed(table: Array, windows: Array, *, weighted: bool) -> Array:
+def weighted_sum(vectors: Array, weights: Array) -> Array:
+    return (weights[..., None, :] @ vectors)[..., 0, :]
+
+
+def embed(table: Array, windows: Array, config: ContextConfig, pool: Pool = weighted_sum) -> Array:
     """[..., dim] Unit contexts of windows [..., 2r + 1] of word ids, with -1 for no word.
 
-    Unless `weighted`, a context is the direction of the plain mean, as in Liu and Jiang.
+    Unless they are `weighted`, a context is the direction of the plain mean, as in Liu and Jiang.
     """
     radius = windows.shape[-1] // 2
     distances = np.abs(np.arange(-radius, radius + 1, dtype=np.float32))
     vectors = table.take(windows, axis=0, mode="clip")
     weights = ((windows >= 0) & (distances > 0)).astype(table.dtype)
-    if not weighted:
-        return unit((weights[..., None, :] @ vectors)[..., 0, :])
+    if not config.weighted:
+        return unit(pool(vectors, weights))
 
     target = vectors[..., radius, :]
-    cosines = (vectors @ target[..., None])[..., 0]
-    relevance = (cosines + _RELEVANCE_OFFSET).clip(min=0) ** 2
-    nearness = (1 + distances / _DISTANCE_SCALE) ** -_DISTANCE_POWER
-    weights = weights * relevance * nearness * (windows != windows[..., radius, None])
-    along_target = (weights * cosines).sum(axis=-1, keepdims=True) * target
-    return unit((weights[..., None, :] @ vectors)[..., 0, :] - _TARGET_REMOVED * along_target)
+    relevance = ((vectors @ target[..., None])[..., 0] + config.relevance_offset).clip(min=0) ** 2
+    nearness = (1 + distances / config.distance_scale) ** -config.distance_power
+    pooled = pool(vectors, weights * relevance * nearness * (windows != windows[..., radius, None]))
+    along_target = (pooled * target).sum(axis=-1, keepdims=True) * target
+    return unit(pooled - config.target_removed * along_target)
 
 
-def sense_probabilities(contexts: Array, centroids: Array, priors: Array) -> Array:
+def sense_probabilities(
+    contexts: Array, centroids: Array, priors: Array, concentration: float
+) -> Array:
     """[n, senses] For contexts [n, dim], under a von Mises-Fisher mixture of clusters.
 
     `centroids` is [n, clusters, dim]. `priors` [n, clusters, senses] is each cluster's weight in
     the sense that it belongs to, and zero in the others.
     """
     xp = contexts.__array_namespace__()
-    likelihoods = xp.exp(_CONCENTRATION * (centroids @ contexts[..., None]))
+    likelihoods = xp.exp(concentration * (centroids @ contexts[..., None]))
     odds = (likelihoods * priors).sum(axis=-2)
     return odds / odds.sum(axis=-1, keepdims=True)

@@ -1,37 +1,41 @@
 """The settings of the senses stage."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
+from jaxemb.checks import Range, Settings
 from jaxemb.errors import JaxembError, require_at_least, require_one_of, require_positive_or_none
 
 MAX_SENSES = 32
 
 
 @dataclass(frozen=True, kw_only=True)
-class KMeansConfig:
+class KMeansConfig(Settings):
     """Spherical k-means."""
 
-    clusters: int = 8
-    iterations: int = 8
-
-    def __post_init__(self) -> None:
-        require_at_least(1, clusters=self.clusters, iterations=self.iterations)
+    clusters: Annotated[int, Range(1, 1024)] = 8
+    iterations: Annotated[int, Range(1, 1000)] = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class ContextConfig:
-    """How the words around an occurrence make its context."""
+class ContextConfig(Settings):
+    """How the words around an occurrence make its context. A model stores this.
 
-    radius: int
+    The defaults are the values of the models that store no others, so they must not change.
+    """
+
+    radius: Annotated[int, Range(1, 200)]
     """Words on each side."""
-    skipped: int
+    skipped: Annotated[int, Range(0, 2**31 - 1)]
     """This many of the most frequent words are dropped from the text first."""
     weighted: bool
     """Whether words count by their nearness and their relevance to the occurrence."""
-
-    def __post_init__(self) -> None:
-        require_at_least(1, radius=self.radius)
+    relevance_offset: float = 0.3
+    distance_scale: float = 1.5
+    distance_power: float = 0.7
+    target_removed: float = 0.3
+    concentration: float = 15.0
+    """How sharply a cosine to a centroid decides, against the logarithm of the cluster's size."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +60,7 @@ class SensesConfig:
     """Use an even sample of this many words of the text. Default: 60M; paper: all."""
     repeats: int = 1
     """How often to cluster and retrain."""
-    examples: int = 3
+    examples: int = 0
     """Passages of the text that the model keeps, to show each sense."""
     random_split: bool = False
     """A control: shuffle each word's sense labels before retraining."""

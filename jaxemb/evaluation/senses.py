@@ -14,7 +14,6 @@ from jaxemb.data.benchmarks.contexts import (
     SameSenseTask,
     Task,
 )
-from jaxemb.evaluation.rand_index import adjusted_rand_index
 from jaxemb.evaluation.spearman import Correlation
 from jaxemb.model.model import Model
 from jaxemb.model.query.disambiguation import disambiguate
@@ -135,6 +134,8 @@ def _score_same_sense(
 
 
 def _score_labels(model: Model, labelled: Labelled, generator: np.random.Generator) -> list[Figure]:
+    from sklearn.metrics import adjusted_rand_score  # Slow to import.
+
     figures = []
     for name, items in labelled.items():
         occurrences, labels = zip(*items, strict=True)
@@ -142,7 +143,7 @@ def _score_labels(model: Model, labelled: Labelled, generator: np.random.Generat
         count = len(sense_vectors(model, word)) if word in model else 1
         clustered = _cluster(found.vectors["plus context"], count)
         groupings = found.senses, np.zeros(len(labels)), clustered, found.random_senses
-        scores = (adjusted_rand_index(labels, grouping) for grouping in groupings)
+        scores = (adjusted_rand_score(labels, grouping) for grouping in groupings)
         figures.append(
             Figure("Rand index", name, len(labels), dict(zip(METHODS, scores, strict=True)))
         )

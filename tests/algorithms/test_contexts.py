@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxemb.algorithms import contexts
+from jaxemb.config.senses import ContextConfig
 from jaxemb.data.corpus.windows import Windows, is_repeat
 
+PLAIN, WEIGHTED = (ContextConfig(radius=3, skipped=0, weighted=each) for each in (False, True))
 TABLE = contexts.unit(np.random.default_rng(0).normal(size=(9, 6))).astype(np.float32)
 
 
@@ -38,7 +40,7 @@ def test_quotations_are_repeats():
 
 
 def test_the_papers_context_is_the_plain_mean():
-    found = contexts.embed(TABLE, np.array([[-1, 3, 0, 5, 5], [-1, -1, 0, -1, -1]]), weighted=False)
+    found = contexts.embed(TABLE, np.array([[-1, 3, 0, 5, 5], [-1, -1, 0, -1, -1]]), PLAIN)
     np.testing.assert_allclose(
         found, [contexts.unit(TABLE[[3, 5, 5]].mean(axis=0)), [0] * 6], atol=1e-6
     )
@@ -51,9 +53,9 @@ def test_the_weighted_context_is_the_documented_sum():
             max(TABLE[word] @ TABLE[0] + 0.3, 0) ** 2 * (1 + distance / 1.5) ** -0.7 * TABLE[word]
         )
     expected = contexts.unit(total - 0.3 * (total @ TABLE[0]) * TABLE[0])
-    jitted = jax.jit(contexts.embed, static_argnames="weighted")
+    jitted = jax.jit(contexts.embed, static_argnames="config")
     for embed in (contexts.embed, jitted):
-        assert np.asarray(embed(TABLE, window, weighted=True)) == pytest.approx(expected, abs=1e-5)
+        assert np.asarray(embed(TABLE, window, WEIGHTED)) == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_table_removes_what_all_words_share():

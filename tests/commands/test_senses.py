@@ -12,7 +12,6 @@ def test_listing_tagging_and_scoring_senses(run, sense_model, words, tmp_path):
     assert word["senses"][1].items() <= sense.items()
     shown = run("jaxemb neighbors bank --model models/senses").stdout
     assert f"bank#1 ({sense['share']:.0%} of uses)" in shown
-    assert sense["examples"][0] in shown
     assert run("jaxemb tag", f"{words[1, 0]}: Bank!").stdout == f"{words[1, 0]}: Bank#1!"
 
     rows = [f"bank,{topic},{other} bank" for topic in (0, 1) for other in words[topic, :5]]

@@ -3,19 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
-from sklearn.metrics import adjusted_rand_score
 
 import jaxemb
 from jaxemb import JaxembError, read_sense_task, score_senses
 from jaxemb.data.benchmarks.pairs import Pairs
-from jaxemb.evaluation.rand_index import adjusted_rand_index
 from jaxemb.evaluation.senses import best_threshold
-
-
-@given(st.lists(st.tuples(st.integers(0, 3), st.sampled_from("abc")), min_size=1, max_size=30))
-def test_the_rand_index_is_scikit_learns(items):
-    labels = list(zip(*items, strict=True))
-    assert adjusted_rand_index(*labels) == pytest.approx(adjusted_rand_score(*labels))
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.booleans()), min_size=1, max_size=30))

@@ -30,7 +30,8 @@ def test_each_word_gets_its_own_number_of_senses(sense_model, words):
 
 def test_five_senses_allowed_for_a_word_with_one_meaning(sense_model):
     assert sense_model.history[-1].settings["max_senses"] == 5
-    assert jaxemb.list_senses(sense_model, "solo") == [("solo", 1.0, [])]
+    [(name, share, examples)] = jaxemb.list_senses(sense_model, "solo")
+    assert (name, share, examples) == ("solo", 1.0, [])
 
 
 def test_senses_end_apart_and_plain_words_stay_good(sense_model, ambiguous_model, words):
@@ -44,7 +45,8 @@ def test_senses_end_apart_and_plain_words_stay_good(sense_model, ambiguous_model
     assert jaxemb.neighbors(sense_model, words[7, 0] + "s", 1)[0][0] in words[7]
 
 
-def test_counts_and_examples_come_from_the_text(sense_model, words):
+def test_counts_and_examples_come_from_the_text(ambiguous_model, ambiguous_corpus, words):
+    sense_model = planted.find_senses(ambiguous_model, ambiguous_corpus, examples=3)
     senses, lines = sense_model.senses, [" ".join(line) for line in planted.ambiguous_lines(words)]
     assert np.array_equal(
         senses.counts.sum(axis=1), sense_model.vocabulary.counts[senses.classifier.words]

@@ -92,7 +92,7 @@ def _fill(
     if len(unseen := np.flatnonzero(targets < 0)):
         found = look_up(model, [lines[index][offsets[index]] for index in unseen])
         vectors[unseen], probabilities[unseen, 0] = found.vectors, found.known
-    slots = senses.classifier.slots[targets]
+    slots = senses.classifier.split_index[targets]
     if len(split := np.flatnonzero(slots >= 0)):
         line_numbers = np.repeat(np.arange(len(distinct)), lengths)
         probabilities[split] = classify(senses, ids, line_numbers, places[split])
@@ -112,16 +112,16 @@ def classify(
     stream = np.full(len(ids) and new_places[-1] + 1, NO_WORD, np.int32)
     stream[new_places[kept]] = ids[kept]
     windows = Windows(stream, config.radius).at(new_places[places])
-    slots = classifier.slots[ids[places]]
+    slots = classifier.split_index[ids[places]]
 
     table, centroids = np.asarray(classifier.table), np.asarray(classifier.centroids)
     priors = np.asarray(classifier.priors)[slots]
     probabilities = np.empty((len(places), senses.counts.shape[1]), np.float32)
     is_blind = np.empty(len(places), bool)
     for part in _slices(len(places), _WINDOWS_AT_ONCE):
-        found = contexts.embed(table, windows[part], weighted=config.weighted)
+        found = contexts.embed(table, windows[part], config, classifier.pool)
         probabilities[part] = contexts.sense_probabilities(
-            found, centroids[slots[part]], priors[part]
+            found, centroids[slots[part]], priors[part], config.concentration
         )
         is_blind[part] = ~found.any(axis=1)
 
@@ -137,7 +137,7 @@ def tag(model: Model, text: str) -> str:
     pieces = model.vocabulary.tokenizer.cut(text)
     ids = model.vocabulary.encode(pieces[1::2])
     starts_line = ["\n" in gap or "\r" in gap for gap in pieces[:-1:2]]
-    places = np.flatnonzero(senses.classifier.slots[ids] >= 0)
+    places = np.flatnonzero(senses.classifier.split_index[ids] >= 0)
     best = classify(senses, ids, np.cumsum(starts_line, dtype=np.int64), places).argmax(axis=1)
     for place, sense in zip((2 * places + 1).tolist(), best.tolist(), strict=True):
         pieces[place] = sense_name(pieces[place], sense)

@@ -1,25 +1,46 @@
 """A word's senses, and names such as `bank#1`. Senses count from 0, the most frequent."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
+from jaxemb.checks import checked
 from jaxemb.errors import JaxembError, UnknownWordError
 from jaxemb.model.model import Model
+from jaxemb.model.senses import Reason
 
 _NAME = re.compile(r"(.+)#([0-9]{1,9})")
+TYPICAL_WORDS = 8
+_FREQUENT_WORDS, _RARITY_COST = 10_000, 0.05
 
 
-class Sense(NamedTuple):
-    """One sense of a word."""
+@dataclass(frozen=True)
+class Sense:
+    """One sense of a word. It unpacks as `name, share, examples`."""
 
     name: str
     share: float
     """Of the word's occurrences."""
-    examples: list[str]
-    """From the text, normalised and without its rare words."""
+    examples: list[str] = field(default_factory=list)
+    """Passages of the text, normalised and without rare words, if training was asked for some."""
+    typical: list[str] = field(default_factory=list)
+    """The words that mark its contexts, the most telling first."""
+    label: str = ""
+    """The name of the synset or of your own sense that it matches; else its first typical words."""
+    definition: str | None = None
+    synonyms: list[str] = field(default_factory=list)
+    """The synset's other words."""
+    synset: int | None = None
+    """Its place in `wordnet_lexicon().synsets`."""
+    reason: str | None = None
+    """For a word's only sense, why it has no other: such as 'too rare' or 'none found'."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.name, self.share, self.examples))
 
 
 def sense_name(word: str, sense: int) -> str:
@@ -55,20 +76,49 @@ def sense_vectors(model: Model, word: str) -> np.ndarray:
 def sense_shares(model: Model, word: str) -> np.ndarray:
     """[senses] Their shares of the word's occurrences."""
     senses = model.require_senses()
-    slot = senses.classifier.slots[_word_id(model, word)]
-    return senses.shares[slot, : senses.sizes[slot]] if slot >= 0 else np.ones(1, np.float32)
+    index = senses.classifier.split_index[_word_id(model, word)]
+    return senses.shares[index, : senses.sizes[index]] if index >= 0 else np.ones(1, np.float32)
 
 
+@checked
 def list_senses(model: Model, word: str) -> list[Sense]:
     """The senses of a word of the vocabulary. Most have one, which has the word's own name."""
-    senses, index = model.require_senses(), _word_id(model, word)
+    senses, word_id = model.require_senses(), _word_id(model, word)
+    word, rows = model.words[word_id], senses.rows(word_id)
+    if not rows:
+        reason = "NOT_RECORDED" if senses.reasons is None else Reason(senses.reasons[word_id]).name
+        return [Sense(word, 1.0, reason=reason.lower().replace("_", " "))]
 
-    def examples(row: int) -> list[str]:
-        windows = (window[window >= 0] for window in senses.examples[row])
-        return [" ".join(model.words[other] for other in ids) for ids in windows if len(ids)]
+    def spelt(ids: np.ndarray) -> list[str]:
+        return [model.words[other] for other in ids[ids >= 0].tolist()]
 
-    shares = sense_shares(model, word).tolist()
-    return [
-        Sense(sense_name(model.words[index], number), shares[number], examples(row))
-        for number, row in enumerate(senses.rows(index))
-    ] or [Sense(model.words[index], 1.0, [])]
+    typical = _near_centroids(model, word_id) if senses.typical is None else senses.typical[rows]
+    listed = []
+    for number, (row, share) in enumerate(zip(rows, sense_shares(model, word), strict=True)):
+        examples = [" ".join(words) for words in map(spelt, senses.examples[row]) if words]
+        words = spelt(typical[number])
+        sense = Sense(sense_name(word, number), float(share), examples, words, ", ".join(words[:3]))
+        if name := senses.names[row]:
+            sense = replace(
+                sense,
+                label=name.label,
+                definition=name.definition or None,
+                synonyms=list(name.synonyms),
+                synset=name.synset if name.synset >= 0 else None,
+            )
+        listed.append(sense)
+    return listed
+
+
+def _near_centroids(model: Model, word_id: int) -> np.ndarray:
+    """[senses, any] For a model that stores no typical words: frequent ones near each sense."""
+    senses = model.require_senses()
+    classifier, index = senses.classifier, senses.classifier.split_index[word_id]
+    ids = np.arange(classifier.config.skipped, min(len(model), _FREQUENT_WORDS))
+    directions = classifier.directions(index)[: senses.sizes[index]]
+    cosines = directions @ classifier.table[ids[0] : ids[-1] + 1].T
+    scores = (
+        2 * cosines - cosines.mean(axis=0) - _RARITY_COST * np.log(ids + 1) - 9 * (ids == word_id)
+    )
+    best = np.argpartition(-scores, min(TYPICAL_WORDS, len(ids)) - 1)[:, :TYPICAL_WORDS]
+    return ids[np.take_along_axis(best, np.take_along_axis(-scores, best, 1).argsort(), 1)]

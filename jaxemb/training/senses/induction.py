@@ -69,10 +69,10 @@ def word_batches(key: jax.Array, ids: np.ndarray, wanted: np.ndarray) -> list[Wo
     ]
 
 
-@partial(jit_for_one_core, static_argnames="weighted")
-def embed_windows(table: jax.Array, windows: jax.Array, *, weighted: bool) -> jax.Array:
+@partial(jit_for_one_core, static_argnames="context")
+def embed_windows(table: jax.Array, windows: jax.Array, context: ContextConfig) -> jax.Array:
     """[n, dim] `contexts.embed`, a few windows at a time."""
-    embed = partial(contexts.embed, table, weighted=weighted)
+    embed = partial(contexts.embed, table, config=context)
     return lax.map(embed, windows, batch_size=WINDOWS_IN_CACHE)
 
 
@@ -97,6 +97,7 @@ def _cluster_words(
 
 def cluster_words(
     key: jax.Array,
+    context: ContextConfig,
     table: np.ndarray,
     text: Windows,
     batches: list[WordBatch],
@@ -113,7 +114,7 @@ def cluster_words(
         mask = batch.mask if config.is_paper else batch.mask & ~is_repeat(windows)
         held_out = is_held_out[batch.places // _PASSAGE_LENGTH] & (not config.fixed_senses)
         flat = windows.reshape(-1, windows.shape[-1])
-        points = embed_windows(on_device, flat, weighted=not config.is_paper)
+        points = embed_windows(on_device, flat, context)
         return jax.device_get(
             _cluster_words(key, batch.words, points, mask, held_out, config=config)
         )

@@ -10,6 +10,7 @@ import numpy as np
 from jax import lax
 
 from jaxemb.algorithms import contexts
+from jaxemb.config.senses import ContextConfig
 from jaxemb.data.corpus.encoding import LINE_END_ID, Corpus
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.data.corpus.windows import Windows
@@ -32,7 +33,7 @@ class Labels(NamedTuple):
     """The sense's probability."""
 
 
-@partial(jit_for_one_core, static_argnames="weighted")
+@partial(jit_for_one_core, static_argnames="config")
 def _classify(
     table: jax.Array,
     centroids: jax.Array,
@@ -40,12 +41,14 @@ def _classify(
     windows: jax.Array,
     slots: jax.Array,
     *,
-    weighted: bool,
+    config: ContextConfig,
 ) -> tuple[jax.Array, jax.Array]:
     def classify(occurrence: tuple[jax.Array, jax.Array]) -> jax.Array:
         window, slot = occurrence
-        context = contexts.embed(table, window, weighted=weighted)
-        return contexts.sense_probabilities(context, centroids[slot], priors[slot])
+        context = contexts.embed(table, window, config)
+        return contexts.sense_probabilities(
+            context, centroids[slot], priors[slot], config.concentration
+        )
 
     probabilities = lax.map(classify, (windows, slots), batch_size=WINDOWS_IN_CACHE)
     return probabilities.argmax(axis=1).astype(np.int8), probabilities.max(axis=1)
@@ -62,9 +65,7 @@ def label(classifier: Classifier, text: Windows, pool: Executor, progress: bool)
         part = slice(start, start + _OCCURRENCES_PER_BATCH)
         windows = text.at(np.resize(places[part], _OCCURRENCES_PER_BATCH))
         padded = np.resize(slots[part], _OCCURRENCES_PER_BATCH)
-        found = jax.device_get(
-            _classify(*arrays, windows, padded, weighted=classifier.config.weighted)
-        )
+        found = jax.device_get(_classify(*arrays, windows, padded, config=classifier.config))
         labels.senses[part], labels.confidences[part] = (each[: len(slots[part])] for each in found)
 
     starts = range(0, len(places), _OCCURRENCES_PER_BATCH)

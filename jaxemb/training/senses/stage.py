@@ -8,6 +8,7 @@ import joblib
 import numpy as np
 
 from jaxemb.algorithms import skipgram
+from jaxemb.checks import checked
 from jaxemb.config.senses import SensesConfig
 from jaxemb.config.skipgram import SkipgramConfig
 from jaxemb.data.corpus.encoding import Corpus, in_vocabulary, sample
@@ -17,7 +18,7 @@ from jaxemb.data.ragged import starts_of
 from jaxemb.model.model import Model, Stage
 from jaxemb.model.senses import Classifier, Senses
 from jaxemb.training.checkpoints import Checkpoints, Slot, fingerprint
-from jaxemb.training.keys import key_numbers, numpy_generator
+from jaxemb.training.keys import Key, key_numbers, numpy_generator
 from jaxemb.training.pretrain.fit import fit
 from jaxemb.training.pretrain.plan import make_plan
 from jaxemb.training.pretrain.stage import to_model
@@ -34,8 +35,9 @@ _MAX_WORDS = 60_000_000
 _CLASSIFIER_PARTS = "table", "words", "centroids", "priors"
 
 
+@checked
 def train_senses(
-    key: jax.Array,
+    key: Key,
     model: Model,
     corpus: Corpus,
     config: SensesConfig = SensesConfig(),
@@ -113,6 +115,7 @@ def _split_and_retrain(
         _mean_by_word(trained.outputs, origins, sense_corpus),
         (*model.history, Stage("senses", settings, losses)),
         Senses(classifier, counts, trained.vectors[is_sense], examples),
+        thesaurus=model.thesaurus,
     )
 
 
@@ -129,12 +132,12 @@ def _split(
     text = Windows(corpus.ids, context.radius, context.skipped)
     with ThreadPoolExecutor(max(joblib.cpu_count(), jax.local_device_count())) as pool:
         if saved := slot and slot.load():
-            classifier = Classifier(context, **saved[1])
+            classifier = Classifier(context, **{n: np.array(a) for n, a in saved[1].items()})
         else:
             wanted = splittable_counts(model, corpus, config)
             batches = induction.word_batches(sample_key, text.ids, wanted)
             found = induction.cluster_words(
-                cluster_key, table, text, batches, config, pool, progress
+                cluster_key, context, table, text, batches, config, pool, progress
             )
             classifier = induction.make_classifier(context, table, *found, config)
             if slot:
