@@ -35,11 +35,11 @@ def require_one_of(choices: Sequence[str], **settings: str) -> None:
 
 
 @contextmanager
-def naming(source: object) -> Iterator[None]:
-    """Put a file's name before the message of any error about its contents."""
+def naming(source: object, *kinds: type[Exception]) -> Iterator[None]:
+    """Put a file's name, or a cause, before the message of our errors or of these kinds."""
     try:
         yield
-    except JaxembError as error:
+    except kinds or JaxembError as error:  # noqa: B030
         raise JaxembError(f"{source}: {error}") from None
 
 

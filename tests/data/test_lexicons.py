@@ -1,6 +1,8 @@
+import csv
 from contextlib import suppress
 
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -49,6 +51,13 @@ def test_antonyms_in_a_file_of_synonyms(tmp_path, text):
     [
         ("", "no line with two words"),
         ("a => b => c", "line 1"),
+        ("sofa,couch\nword,antonym\nbuy,sell", "line 2 reads as a header, but line 1"),
+        ("contrary,antonym\nbuy,purchase", "line 1 may be a header or a pair"),
+        ("a,b\nc,d\ne;f", "line 3 is separated by ';'"),
+        ("word,synonym,behalten,cosine\na,b,nein,0.9", "headed 'keep'"),
+        ("word,synonym,cosine\na,b,0.9\nc,d,0.8", "headed 'keep'"),
+        ("word,synonym\na,b\nc,d,ask Ann", "line 3 has text in column 3"),
+        ("a,b,,spelling\nc,d,,synonym or so", "line 1 has text in column 4"),
         ("word,synonym,keep\na,b,perhaps", "line 2: 'perhaps'"),
         ('a,b\n"c,d\ne,f', "line 2 opens a quotation"),
         (",".join(f"w{n}x" for n in range(600)), "limit is 500"),
@@ -60,7 +69,94 @@ def test_bad_files_are_refused(tmp_path, text, message):
         jaxemb.read_lexicon(tmp_path / "bad.csv")
 
 
-AWKWARD = st.text("ab 1,=>#\\\"'+-@;|é", min_size=1).map(str.strip).filter(bool)
+TERM = st.text("abé1 ,;'\"=+-", min_size=1, max_size=6).map(lambda text: f"x{text}y")
+FORM = st.tuples(
+    st.sampled_from("\t;,|"), st.sampled_from(["\n", "\r\n"]), st.booleans(), st.booleans()
+)
+
+
+def saved(folder, form, header, rows):
+    """As a spreadsheet would: any separator and line end, a title, empty rows, or a workbook."""
+    separator, end, has_title, is_workbook = form
+    rows = [["My list"], []] * has_title + [header, *rows[:1], [], *rows[1:]]
+    if is_workbook:
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(folder / "table.xlsx")
+        return folder / "table.xlsx"
+    with open(folder / "table.csv", "w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=separator, lineterminator=end).writerows(rows)
+    return folder / "table.csv"
+
+
+@given(st.lists(st.tuples(TERM, TERM).filter(lambda p: p[0] != p[1]), min_size=1, max_size=5), FORM)
+def test_lexicons_sheets_and_pairs_read_back(tmp_path_factory, pairs, form):
+    folder = tmp_path_factory.getbasetemp()
+    assert jaxemb.read_lexicon(saved(folder, form, ["Word", "SYNONYM"], pairs)).synsets == (*pairs,)
+    marked = [[*pair, ["Yes", "no", ""][at % 3], 0.5] for at, pair in enumerate(pairs)]
+    sheet = saved(folder, form, ["word", "synonym", "keep", "cosine"], marked)
+    assert jaxemb.read_lexicon(sheet).synsets == (*pairs[::3],)
+    scored = [[*pair, at / 4] for at, pair in enumerate(pairs)]
+    found = jaxemb.read_pairs(saved(folder, form, ["word 1", "word 2", "score"], scored))
+    assert list(map(list, zip(*found, strict=True))) == scored
+
+
+GROUP = st.lists(st.text("abé", min_size=1).map("x{}".format), min_size=2, max_size=4, unique=True)
+
+
+@given(st.lists(GROUP.map(tuple), min_size=1, max_size=5), st.sampled_from([*"\t;,| ", ", "]))
+def test_groups_with_no_header_read_back(tmp_path_factory, groups, separator):
+    for name in "a.txt", "a.csv":
+        path = tmp_path_factory.getbasetemp() / name
+        path.write_text("\n".join(map(separator.join, groups)), "utf-8")
+        assert jaxemb.read_lexicon(path) == Lexicon(tuple(groups))
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "reverse, opposite",
+        "word, term",
+        "note, comment",
+        "keep, accept",
+        "score, count",
+        "reverse, inverse, opposite",
+        "hold, retain, keep",
+    ],
+)
+def test_a_row_that_can_be_data_is_data(tmp_path, name, row):
+    for at in 0, 1:
+        lines = ["sofa, couch", "buy, purchase"]
+        lines.insert(at, row)
+        (tmp_path / name).write_text("\n".join(lines))
+        groups = tuple(tuple(line.split(", ")) for line in lines)
+        assert jaxemb.read_lexicon(tmp_path / name) == Lexicon(groups)
+
+
+@pytest.mark.parametrize("last", ["1,000 thousand", "16:9 widescreen", "2,5 zweieinhalb"])
+def test_a_number_holds_no_separator(tmp_path, last):
+    (tmp_path / "a.txt").write_text(f"sofa couch\ncar auto\n{last}\n")
+    assert jaxemb.read_lexicon(tmp_path / "a.txt").synsets[1:] == (
+        ("car", "auto"),
+        (*last.split(),),
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "word,synonym,keep (yes/no),cosine\na,b,no,0.9\nc,d,yes,0.8",
+        "word,synonym,OK?,cosine\na,b,no,0.9\nc,d,yes,0.8",
+        "word,synonym,keep,cosine,\na,b,no,0.9,\nc,d,yes,0.8,ask Ann",
+        'word,synonym,keep,why\na,b,no,"two\nlines"\nc,d,yes,fine',
+        "KEEP;Synonym;Word\nno;b;a\nyes;d;c",
+    ],
+)
+def test_only_what_was_approved(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    assert jaxemb.read_lexicon(tmp_path / "a.csv").synsets == (("c", "d"),)
 
 
 def vocabulary(words):

@@ -45,7 +45,7 @@ def test_layouts(tmp_path, text):
         ("a,b,1\nc,d,high\ne,f,3\n", "line 2"),
         ("a,b,1\nc,d,2\ne\n", "line 3"),
         ('a\tb\t1\n"c\td\t2\ne\tf\t3\n', "line 2"),
-        ("w1,w2,score\na,b,8,5\nc,d,2\n", "line 2 has more cells"),
+        ("w1,w2,score\na,b,8,5\nc,d,2\n", "line 2 has too many cells"),
         ('w1,w2,score\n"two\nlines",b,1\nc,d,2\n', "line 2 opens a quotation"),
         ("a,b,1.5,2.5\nc,d,2.5,3.5\n", "columns 3, 4"),
     ],

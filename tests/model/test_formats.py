@@ -236,3 +236,26 @@ def test_training_goes_on_with_new_words(compact, words, through_bin, tmp_path):
     assert jaxemb.similarity(model, domain[0, -1] + "s", domain[0, -1]) > 0.5
     with pytest.raises(JaxembError, match="dim must stay"):
         jaxemb.pretrain(planted.KEY, corpus, replace(config, dim=7), start=start)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize(
+    "key", ["route 66", "new york", "web 2.0", "a b c", "new abc", "são paulo"]
+)
+def test_keys_with_spaces_as_gensim_writes_them(key, binary, tmp_path):
+    theirs = KeyedVectors(12)
+    theirs.add_vectors([key, "x", "y 1", "z"], np.random.default_rng(0).normal(size=(4, 12)))
+    for header in {True, binary}:
+        theirs.save_word2vec_format(str(tmp_path / "v"), binary=binary, write_header=header)
+        ours = jaxemb.load(tmp_path / "v")
+        assert list(ours.words) == theirs.index_to_key
+        assert np.array_equal(ours.vectors, theirs.vectors)
+
+
+def test_floret_is_named(tmp_path):
+    data = Path(datapath("toy-model.bin")).read_bytes()
+    (tmp_path / "a.bin").write_bytes(data[:52] + np.array([2, 2], "<i4").tobytes() + data[52:])
+    (tmp_path / "a.floret").write_text("2 2 4 5 2 2166136261 < >\n0 1.5 2.5\n1 1.5 2.5\n")
+    for path in tmp_path.iterdir():
+        with pytest.raises(JaxembError, match="floret model"):
+            jaxemb.load(path)

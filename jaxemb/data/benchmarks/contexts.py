@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from jaxemb.checks import checked
 from jaxemb.data.benchmarks.downloads import locate_folder
-from jaxemb.data.text.files import PathLike, open_text
-from jaxemb.data.text.tables import read_rows
+from jaxemb.data.text.files import PathLike, open_text, suffix_of
+from jaxemb.data.text.tables import WORKBOOKS, read_named
 from jaxemb.data.text.tokens import Tokenizer
 from jaxemb.errors import JaxembError
 
@@ -43,45 +44,30 @@ Labelled = dict[str, list[tuple[Occurrence, str]]]
 Task = OccurrencePairs | SameSenseTask | Labelled
 
 
-_HEADINGS = ("word", "lemma", "target"), ("sense", "label"), ("sentence", "text", "context")
+_HEADINGS = {
+    "word": "word|lemma|target",
+    "sense": "sense|label",
+    "sentence": "sentence|text|context",
+}
 _MARKED = re.compile(r"(?i)<b>.*?</b>")
 _TOKENIZER = Tokenizer()
 
 
 def read_labelled(path: PathLike) -> Labelled:
     """The target is marked `<b>thus</b>`, or else is the word's first place in its sentence."""
-    rows = read_rows(path, _is_record)
-    header = next((row for row in rows if _columns(row.cells)), None)
-    if header is None:
-        raise JaxembError(f"{path} needs a header row with the columns word, sense and sentence")
-    columns, labelled = _columns(header.cells), Labelled()
-    for row in rows:
-        if row.line <= header.line or row.cells == header.cells:
-            continue
-        word, label, sentence = map(row.cell, columns)
-        if len(row.cells) > len(header.cells):
-            raise JaxembError(f"{path}: line {row.line} has too many cells; quote its text")
+    labelled = Labelled()
+    for line, cells in read_named(path, _HEADINGS, _HEADINGS):
+        word, label, sentence = cells.values()
         if not (word and label and sentence):
-            raise JaxembError(f"{path}: line {row.line} lacks a word, a sense or a sentence")
+            raise JaxembError(f"{path}: line {line} lacks a word, a sense or a sentence")
         if (occurrence := _find(word, sentence)) is None:
             raise JaxembError(
-                f"{path}: line {row.line} does not hold {word!r}; mark its form as <b>form</b>"
+                f"{path}: line {line} does not hold {word!r}; mark its form as <b>form</b>"
             )
         labelled.setdefault(_TOKENIZER.normalize(word), []).append((occurrence, label.casefold()))
     if not labelled:
         raise JaxembError(f"{path} holds no sentences")
     return labelled
-
-
-def _is_record(cells: list[str]) -> bool:
-    return bool(_columns(cells)) or (len(cells) >= 3 and any(" " in cell for cell in cells))
-
-
-def _columns(cells: list[str]) -> list[int]:
-    """The places of the word, the sense and the sentence, if this row names them all."""
-    cells = [cell.lower() for cell in cells]
-    found = [[cells.index(name) for name in names if name in cells] for names in _HEADINGS]
-    return [places[0] for places in found] if all(found) else []
 
 
 def _find(word: str, sentence: str) -> Occurrence | None:
@@ -97,6 +83,7 @@ def _find(word: str, sentence: str) -> Occurrence | None:
 _SCWS_LINE = re.compile(r"\d+\t([^\t]+\t){4}([^\t]*<b>[^\t]*\t){2}\d")
 
 
+@checked
 def read_sense_task(name_or_path: PathLike, split: Literal["train", "test"] = "test") -> Task:
     """Read a benchmark by name or from a copy, or a table of labelled sentences.
 
@@ -108,7 +95,7 @@ def read_sense_task(name_or_path: PathLike, split: Literal["train", "test"] = "t
             return _read_scws(path / "ratings.txt")
         if not path.is_dir():
             with open_text(path) as stream:
-                is_scws = _SCWS_LINE.match(stream.readline(100_000))
+                is_scws = suffix_of(path) not in WORKBOOKS and _SCWS_LINE.match(next(stream, ""))
             return _read_scws(path) if is_scws else read_labelled(path)
         if (path / "dev" / "dev.data.txt").is_file():
             return SameSenseTask(

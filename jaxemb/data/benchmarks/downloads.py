@@ -1,12 +1,16 @@
 """Find a benchmark's file: the user's own, the one that ships, or a download with a pinned hash."""
 
+import hashlib
 import json
 import os
 from pathlib import Path
 from typing import Any
 
-from jaxemb.errors import JaxembError
+from jaxemb.data.text.files import cache_folder
+from jaxemb.data.text.writing import replacing
+from jaxemb.errors import JaxembError, naming
 
+_TIMEOUT, _BACKOFF = 30, 1.0  # Seconds.
 _FILES = Path(__file__).parents[1] / "files"
 _SHIPPED = {"ws353": _FILES / "wordsim353.tsv"}
 DOWNLOADS: dict[str, dict[str, str]] = json.loads((_FILES / "downloads.json").read_bytes())
@@ -52,17 +56,25 @@ def _benchmark_name(path: Path, names: list[str]) -> str:
 
 
 def _fetch(name: str, subfolder: Path, url: str, sha256: str) -> Path:
-    import pooch  # Slow to import, and most runs download nothing.
+    path = Path(os.environ.get("JAXEMB_DATA") or cache_folder(), subfolder, url.rpartition("/")[2])
+    if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
+        return path
+    import requests  # Slow to import, and most runs download nothing.
+    from urllib3 import Retry
 
-    folder = Path(os.environ.get("JAXEMB_DATA") or pooch.os_cache("jaxemb"), subfolder)
-    file = url.rpartition("/")[2]
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        return Path(pooch.retrieve(url, f"sha256:{sha256}", fname=file, path=folder))
-    except ValueError:
-        raise JaxembError(f"the download of {name} from {url} has the wrong SHA-256") from None
-    except OSError as error:
-        raise JaxembError(
-            f"cannot download {name} ({type(error).__name__}); save {url} in {folder}, "
-            "or give the path of a copy"
-        ) from None
+    retry = Retry(
+        4,
+        connect=1,
+        status_forcelist=(429, 500, 502, 503, 504),
+        backoff_factor=_BACKOFF,
+        raise_on_status=False,
+    )
+    advice = f"cannot download {name}; save {url} in {path.parent}, or give the path of a copy"
+    with naming(advice, OSError), requests.Session() as session:
+        session.mount(url, requests.adapters.HTTPAdapter(max_retries=retry))
+        (response := session.get(url, timeout=_TIMEOUT)).raise_for_status()
+    if hashlib.sha256(response.content).hexdigest() != sha256:
+        raise JaxembError(f"the download of {name} from {url} has the wrong SHA-256")
+    with replacing(path, None, overwrite=True) as stream:
+        stream.write(response.content)
+    return path

@@ -1,14 +1,15 @@
 """Read word pairs with human scores, as published or as a spreadsheet saves them."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from jaxemb.checks import checked
 from jaxemb.data.benchmarks.downloads import locate
 from jaxemb.data.text.files import PathLike
-from jaxemb.data.text.tables import Row, is_number, read_rows
-from jaxemb.errors import JaxembError, naming
+from jaxemb.data.text.tables import Layout, Row, filled, is_number, open_table
+from jaxemb.errors import JaxembError
 
 # A cell that was meant as a score is no heading: `N/A`, `#DIV/0!`, `7.3x`.
 _HEADING = re.compile(r"(?i)(?!(n/?a|nan|null|none|inf)$)\(?[^\W\d_]")
@@ -28,12 +29,11 @@ class Pairs(NamedTuple):
     scores: np.ndarray
 
 
+@checked
 def read_pairs(name_or_path: PathLike) -> Pairs:
     """Read a benchmark by name, or any table with two columns of words and one of scores."""
-    path = locate(name_or_path)
-    rows = read_rows(path, _is_record)
-    with naming(path):
-        pairs = _parse(rows)
+    with open_table(locate(name_or_path), Layout(_is_record, _is_header)) as (table, _):
+        pairs = _parse(table.header, [row for row in table.rows if not _is_comment(row.cells)])
     if all(_TAGGED.fullmatch(word) for word in pairs.first + pairs.second):
         return Pairs([w[:-2] for w in pairs.first], [w[:-2] for w in pairs.second], pairs.scores)
     return pairs
@@ -48,67 +48,37 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _is_record(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return len(filled) >= 3 and any(map(is_number, filled)) and not _is_comment(cells)
+    return filled(cells) >= 3 and any(map(is_number, cells)) and not _is_comment(cells)
 
 
-def _parse(rows: list[Row]) -> Pairs:
+def _is_header(cells: list[str]) -> int:
+    if filled(cells) >= 3 and sum(bool(_WORD_HEADING.match(cell)) for cell in cells) >= 2:
+        return 2 if all(_HEADING.match(cell) or not cell for cell in cells[-1:]) else 1
+    return filled(cells) >= 3 and all(_HEADING.match(cell) for cell in cells[2:] if cell)
+
+
+def _parse(header: Row, rows: list[Row]) -> Pairs:
     records = [row for row in rows if _is_record(row.cells)]
-    text_columns, number_columns = _classify_columns(records)
-    if len(text_columns) < 2 or not number_columns:
-        raise JaxembError("found no rows with two words and a score")
-
-    def is_data(row: Row) -> bool:
-        return _is_record(row.cells) and all(is_number(row.cell(c) or "0") for c in number_columns)
-
-    start = next((index for index, row in enumerate(rows) if is_data(row)), 0)
-    headers = [row for row in rows[:start] if _is_header(row, text_columns, number_columns)]
-    # Known headings come first: a bad first pair, such as `a,b,high`, looks like a header too.
-    header = max(reversed(headers), key=_names_words, default=Row(0, []))
-    named = [column for column in text_columns if _WORD_HEADING.match(header.cell(column))]
-    first, second = named if len(named) == 2 else text_columns[:2]
-    score = _score_column(header, number_columns, second, list(filter(is_data, rows[start:])))
-
-    # A comment may be a remark, not the header, so only a real header fixes the width.
-    fixes_width = headers and not _is_comment(header.cells)
-    pairs = []
-    for index, row in enumerate(rows):
-        words = row.cell(first), row.cell(second)
-        is_title = row.line <= header.line or (index < start and not all(words))
-        if is_title or _is_comment(row.cells) or row.cells == header.cells:
-            continue
-        if not all(words) or not is_number(row.cell(score)):
-            raise JaxembError(f"line {row.line} is not two words and a score: {_show(row)}")
-        if fixes_width and len(row.cells) > len(header.cells):
-            raise JaxembError(f"line {row.line} has more cells than the header: {_show(row)}")
-        pairs.append((*words, _number(row.cell(score))))
-    firsts, seconds, scores = zip(*pairs, strict=True)
-    return Pairs(list(firsts), list(seconds), np.array(scores))
-
-
-def _show(row: Row) -> str:
-    return repr(" | ".join(row.cells)[:80])
-
-
-def _classify_columns(records: list[Row]) -> tuple[list[int], list[int]]:
-    """The columns that hold mostly text, and those that hold mostly numbers."""
-    text_columns: list[int] = []
-    number_columns: list[int] = []
+    texts, numbers = list[int](), list[int]()
     for column in range(max((len(row.cells) for row in records), default=0)):
         if cells := [row.cell(column) for row in records if row.cell(column)]:
-            is_numeric = 2 * sum(map(is_number, cells)) > len(cells)
-            (number_columns if is_numeric else text_columns).append(column)
-    return text_columns, number_columns
-
-
-def _is_header(row: Row, text_columns: list[int], number_columns: list[int]) -> bool:
-    return bool(row.cell(text_columns[0])) and any(
-        _HEADING.match(row.cell(column)) for column in number_columns
-    )
-
-
-def _names_words(row: Row) -> bool:
-    return sum(bool(_WORD_HEADING.match(cell)) for cell in row.cells) >= 2
+            (numbers if 2 * sum(map(is_number, cells)) > len(cells) else texts).append(column)
+    if len(texts) < 2 or not numbers:
+        raise JaxembError("found no rows with two words and a score")
+    named = [column for column in texts if _WORD_HEADING.match(header.cell(column))]
+    first, second = named if len(named) == 2 else texts[:2]
+    score, pairs = _score_column(header, numbers, second, records), list[Any]()
+    for row in rows:
+        words = row.term(first), row.term(second)
+        if all(words) and is_number(row.cell(score)):
+            pairs.append((*words, _number(row.cell(score))))
+        elif pairs or header.cells or all(words):  # Else it is a title.
+            shown = " | ".join(row.cells)[:80]
+            raise JaxembError(f"line {row.line} is not two words and a score: {shown!r}")
+    if not pairs:
+        raise JaxembError("found no rows with two words and a score")
+    firsts, seconds, scores = zip(*pairs, strict=True)
+    return Pairs(list(firsts), list(seconds), np.array(scores))
 
 
 def _score_column(header: Row, columns: list[int], last_word: int, data: list[Row]) -> int:
@@ -117,7 +87,7 @@ def _score_column(header: Row, columns: list[int], last_word: int, data: list[Ro
     with_fractions = [
         column
         for column in after_words
-        if any(_number(row.cell(column) or "0") % 1 for row in data)
+        if any(is_number(cell := row.cell(column)) and _number(cell) % 1 for row in data)
     ]
     named = ([c for c in columns if name.search(header.cell(c))] for name in _SCORE_HEADINGS)
     for candidates in (*named, after_words, [] if header.cells else with_fractions):

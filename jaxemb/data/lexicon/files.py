@@ -1,155 +1,173 @@
 """Read a user's synonyms and antonyms: tables, Solr files and reviewed sheets."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
+from jaxemb.checks import check, checked
 from jaxemb.data.lexicon import solr
 from jaxemb.data.lexicon.relations import Lexicon
-from jaxemb.data.text.files import PathLike
-from jaxemb.data.text.tables import SEPARATORS, Row, is_number, read_table_text, split_rows
+from jaxemb.data.text.files import PathLike, suffix_of
+from jaxemb.data.text.tables import WORKBOOKS, Layout, Row, Table, filled, is_number, open_table
 from jaxemb.data.text.writing import unguard
-from jaxemb.errors import JaxembError, naming
+from jaxemb.errors import JaxembError
 
 Files = PathLike | Iterable[PathLike]
 
 _HEADINGS = {
-    "word": r"(head)?words?|terms?|lemma|query|w(?=\d)",
-    "synonym": r"synonyms?",
-    "antonym": r"antonyms?|opposites?",
-    "verdict": r"keep|accept(ed)?|approved?|relation|verdict",
-    "other": r"id|cosine|score|similarity|weight|pos|notes?|comments?|(\w+[_ -]?)?count",
+    "word": r"(head|key)?words?|terms?|lemma|query|w(?=\d)|wort|begriff|mot|terme|palabra|término",
+    "synonym": r"synonyme?s?",
+    "antonym": r"antonyme?s?|opposites?",
+    "verdict": r"(keep|accept|approve|verdict).*|relation",
+    "direction": r"direction",
+    "proposal": r"cosine|evidence",  # Only a sheet of pairs that wait for a verdict has these.
+    "other": r"id|kind|score|similarity|weight|pos|notes?|comments?|(\w+[_ -]?)?count",
 }
 _VERDICTS = {
-    "synonym": {"synonym", "synonyms", "syn"},
-    "antonym": {"antonym", "antonyms", "ant", "opposite"},
-    "kept": {"yes", "y", "true", "1", "keep"},
-    "dropped": {"no", "n", "false", "0", "drop", ""},
+    **dict.fromkeys(["synonym", "synonyms", "syn"], "synonym"),
+    **dict.fromkeys(["antonym", "antonyms", "ant", "opposite"], "antonym"),
+    **dict.fromkeys(["yes", "y", "true", "1", "keep"], "kept"),
+    **dict.fromkeys(["no", "n", "false", "0", "drop"], "rejected"),
+    "": "undecided",
 }
-_TITLE_LINES = 10
 
 
 class Entry(NamedTuple):
     kind: str
-    """synonym, antonym or dropped."""
+    """synonym, antonym, rejected, or undecided for an empty `keep`."""
     words: tuple[str, ...]
+    one_way: bool = False
+    """Whether a sheet's `direction` says so."""
 
 
+@checked
 def read_lexicon(synonyms: Files = (), antonyms: Files = ()) -> Lexicon:
-    """One lexicon from files of synonyms and files of antonyms. See docs/synonyms.md."""
+    """One lexicon from files of synonyms and files of antonyms. See docs/tuning.md."""
     entries = [
         entry
         for kind, files in (("synonym", synonyms), ("antonym", antonyms))
-        for path in (
-            files if isinstance(files, Iterable) and not isinstance(files, str) else [files]
-        )
-        for entry in _read_file(path, kind)
+        for path in ([files] if isinstance(files, str | os.PathLike) else files)
+        for entry in read_entries(check(f"{kind}s", path, PathLike), kind)
     ]
-    opposites = (words for kind, words in entries if kind == "antonym")
+    opposites = (entry.words for entry in entries if entry.kind == "antonym")
     return Lexicon(
-        synsets=tuple(words for kind, words in entries if kind == "synonym"),
+        synsets=tuple(entry.words for entry in entries if entry.kind == "synonym"),
         antonyms=tuple((first, other) for first, *others in opposites for other in others),
     )
 
 
-def is_solr_file(path: PathLike, text: str) -> bool:
-    """Solr's lines have no header or quotation marks, and only commas between their terms."""
-    rules = [line.strip() for line in text.split("\n") if solr.is_rule(line)]
-    if _header_separator(text):
-        return False
-    if any("=>" in rule for rule in rules):
-        return True
-    is_named_table = {".csv", ".tsv", ".tab"} & {each.lower() for each in Path(path).suffixes}
-    as_table = sum(bool(re.search(r'[\t;|]|(^|,) *"', rule)) for rule in rules)
-    return not is_named_table and 2 * as_table < sum("," in rule for rule in rules)
-
-
-def _read_file(path: PathLike, kind: str) -> list[Entry]:
-    text = read_table_text(path)
-    with naming(path):
-        if is_solr_file(path, text):
-            found = [Entry(kind, words) for words in solr.parse(text)]
-        else:
-            found = list(
-                _read_table(
-                    split_rows(text, _has_two_cells, _header_separator(text) or SEPARATORS), kind
-                )
-            )
-        distinct = (Entry(each, tuple(filter(None, dict.fromkeys(words)))) for each, words in found)
-        if not (entries := [entry for entry in distinct if len(entry.words) > 1]):
+def read_entries(path: PathLike, kind: str = "synonym") -> list[Entry]:
+    """Each row's words, and what it says of them. `kind` is for rows that say nothing."""
+    with open_table(path, _LAYOUT) as (table, text):
+        is_solr = _is_solr(path, table, text)
+        found = (
+            (Entry(kind, words) for words in solr.parse(text)) if is_solr else _parse(table, kind)
+        )
+        distinct = (e._replace(words=tuple(filter(None, dict.fromkeys(e.words)))) for e in found)
+        entries = [entry for entry in distinct if len(entry.words) > 1]
+        if not entries and not table.header.cells:
             raise JaxembError("found no line with two words; put a comma or a tab between them")
     return entries
 
 
-def _header_separator(text: str) -> str | None:
-    lines = [line for line in text.split("\n") if solr.is_rule(line)][:_TITLE_LINES]
-    found = (
-        each for line in lines for each in SEPARATORS.strip(" ") if _is_header(line.split(each))
-    )
-    return next(found, None)
+def is_solr_file(path: PathLike) -> bool:
+    with open_table(path, _LAYOUT) as (table, text):
+        return _is_solr(path, table, text)
 
 
-def _has_two_cells(cells: list[str]) -> bool:
-    return sum(map(bool, cells)) >= 2 and not cells[0].startswith("#")
+def _is_solr(path: PathLike, table: Table, text: str) -> bool:
+    """Solr's lines have no header or quotation marks, and only commas between their terms."""
+    if table.header.cells or suffix_of(path) in WORKBOOKS:
+        return False
+    rules = "\n".join(filter(solr.is_rule, text.split("\n")))
+    is_table = suffix_of(path) in (".csv", ".tsv", ".tab") or re.search(r'(?m)(^|,) *"', rules)
+    return "=>" in rules or (table.separator == "," and not is_table)
 
 
 def _role(heading: str) -> str | None:
-    names = _HEADINGS.items()
     pattern = r"(?i)\W*({})[\W_]*(\d+|(?<=[\W_])[ab])?\W*"
-    return next((role for role, name in names if re.fullmatch(pattern.format(name), heading)), None)
+    return next(
+        (r for r, name in _HEADINGS.items() if re.fullmatch(pattern.format(name), heading)), None
+    )
 
 
-def _is_header(cells: list[str]) -> bool:
-    """Two known headings, or a second cell that heads synonyms or antonyms."""
-    roles = [_role(cell) for cell in cells if cell.strip()]
-    return sum(map(bool, roles)) >= 2 or roles[1:2] in (["synonym"], ["antonym"])
+def _is_header(cells: list[str]) -> int:
+    """It must name two columns of terms. `word, term` and `reverse, opposite` are synonyms."""
+    terms = [cell for cell in cells if _role(cell) in ("word", "synonym", "antonym")]
+    numbered = [cell for cell in terms if re.search(r"(?i)(\d|[\W_][ab])\W*$", cell)]
+    roles = set(map(_role, terms))
+    has_verdict = terms and "verdict" in map(_role, cells[2:])
+    is_sure = len(numbered) > 1 or has_verdict or len(roles) > 1
+    return 2 * bool(is_sure)
 
 
-def _verdict(cell: str) -> str | None:
-    return next((name for name, marks in _VERDICTS.items() if cell.lower() in marks), None)
+_LAYOUT = Layout(
+    lambda cells: filled(cells) > 1 and cells[0][:1] != "#", _is_header, is_ragged=True
+)
 
 
-def _read_table(rows: list[Row], kind: str) -> Iterator[Entry]:
-    start = next((at for at, row in enumerate(rows[:_TITLE_LINES]) if _is_header(row.cells)), -1)
-    header = rows[start] if start >= 0 else Row(0, [])
-    rows = [row for row in rows[start + 1 :] if row.cells != header.cells]
+def _parse(table: Table, kind: str) -> Iterator[Entry]:
     # Under a header, `#1,first` is a row. Otherwise it cannot be told from a comment.
-    rows = [row for row in rows if not re.match("#( |$)" if header.cells else "#", row.cells[0])]
-    roles = _column_roles(header, [row for row in rows if sum(map(bool, row.cells)) >= 2])
+    header, comment = table.header, re.compile("#( |$)" if table.header.cells else "#")
+    rows = [row for row in table.rows if filled(row.cells) > 1 and not comment.match(row.cells[0])]
+    if rows and not header.cells and re.fullmatch("(?i)(syn|ant)onyms?", rows[0].cell(1)):
+        raise JaxembError(
+            f"line {rows[0].line} may be a header or a pair; head its first column 'word'"
+        )
+    roles = _column_roles(header, rows)
+    lists = {at for at, name in enumerate(header.cells) if re.search("(?i)(onyme?|ite)s$", name)}
     for row in rows:
         cells: dict[str, list[str]] = {role: [] for role in _HEADINGS}
         for column, role in enumerate(roles):
-            is_list = role != "word" and header.cell(column).lower().endswith("s")
-            parts = re.split(r"\s*[,;|]\s*", row.cell(column)) if is_list else [row.cell(column)]
-            cells[role] += map(unguard, parts)
-        verdict = _verdict(cells["verdict"][0]) if cells["verdict"] else "kept"
-        if verdict is None:
-            raise JaxembError(f"line {row.line}: {cells['verdict'][0]!r} is not yes, no or antonym")
+            cell = unguard(row.cell(column) if role == "other" else row.term(column))
+            cells[role] += re.split(r"\s*[,;|]\s*", cell) if column in lists else [cell]
+        mark = [*cells["verdict"], "yes"][0] or ("" if header.cells else "yes")
+        if (verdict := _VERDICTS.get(mark.lower())) is None:
+            raise JaxembError(f"line {row.line}: {mark!r} is not yes, no or antonym")
         if cells["antonym"]:
             opposites = (*cells["word"][:1], *cells["antonym"])
-            yield Entry("dropped" if verdict == "dropped" else "antonym", opposites)
-        plain = "synonym" if cells["synonym"] else kind
-        yield Entry(plain if verdict == "kept" else verdict, (*cells["word"], *cells["synonym"]))
+            yield Entry(verdict if verdict in ("rejected", "undecided") else "antonym", opposites)
+        plain, words = "synonym" if cells["synonym"] else kind, (*cells["word"], *cells["synonym"])
+        is_one_way = any(cell.lower().startswith("one") for cell in cells["direction"])
+        yield Entry(plain if verdict == "kept" else verdict, words, is_one_way)
 
 
 def _column_roles(header: Row, rows: list[Row]) -> list[str]:
     """By its heading, or else by what it holds: words, scores, or marks such as `antonym`."""
-    width = max(len(row.cells) for row in [header, *rows])
-    roles = [_role(header.cell(column)) for column in range(width)]
-    has_named_words = "word" in roles and sum(role in list(_HEADINGS)[:3] for role in roles) >= 2
-    columns = [[cell for row in rows if (cell := row.cell(column))] for column in range(width)]
+    width, roles = max(len(row.cells) for row in [header, *rows]), list[str]()
+    columns = [{row.cell(column).lower() for row in rows} - {""} for column in range(width)]
     is_text = [not all(map(is_number, cells)) for cells in columns]
-
-    def guess(column: int) -> str:
-        cells = columns[column]
-        if sum(is_text[:column]) >= 2 and {_verdict(cell) for cell in cells} <= {
-            "synonym",
-            "antonym",
-        }:
-            return "verdict" if cells else "other"
-        if has_named_words and header.cell(column):
-            return "other"
-        return "word" if is_text[column] or (sum(is_text) < 2 and cells) else "other"
-
-    return [role or guess(column) for column, role in enumerate(roles)]
+    named = list(map(_role, header.cells))
+    for column, cells in enumerate(columns):
+        last = ["", *filter(None, header.cells[:column])][-1]
+        is_marks = is_text[column] and sum(is_text[:column]) > 1 and cells <= _VERDICTS.keys()
+        # In `reverse, inverse, opposite`, the last is a word.
+        is_marks &= bool(
+            header.cells
+            or cells <= {"synonym", "antonym"}
+            or all(row.cell(column) for row in rows)
+            and len(rows) > len(cells)
+        )
+        if role := _role(header.cell(column)):
+            roles.append(role)
+        elif is_marks and "verdict" not in named:
+            roles.append("verdict")
+        elif (
+            header.cell(column)
+            or "verdict" in named
+            or not (is_text[column] or (cells and sum(is_text) < 2))
+        ):
+            roles.append("other")
+        elif (
+            "verdict" in roles
+            or (column > 2 and not header.cells and not columns[2])
+            or (last and not last.lower().endswith("s"))
+        ):
+            line = next(row.line for row in rows if row.cell(column))
+            raise JaxembError(f"line {line} has text in column {column + 1}, which has no heading")
+        else:
+            roles.append(_role(last) or ("other" if header.cells else "word"))
+    if roles.count("verdict") > 1 or ("proposal" in roles and "verdict" not in roles):
+        raise JaxembError("a sheet needs one column headed 'keep', with yes or no for each pair")
+    return roles

@@ -1,178 +1,158 @@
-"""The texts in one column of JSONL, CSV, TSV or Parquet files, or of a Hugging Face data set."""
+"""The rows of CSV, JSON, Parquet and Excel files, of records and of data frames."""
 
-import csv
+import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, islice
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
-from jaxemb.data.text.files import OPENERS, open_text
+from jaxemb.data.text import tables
+from jaxemb.data.text.files import Stream, decode, split_lines, suffix_of
 from jaxemb.errors import JaxembError, naming
 
-HUB_PREFIX = "hf:"
-_USUAL_COLUMNS = ("text", "content", "body")
-_TITLE_LINES, _SAMPLE_LINES = 10, 1000
-_ROWS_AT_ONCE = 1000
-_MAX_CELL = 2**31 - 1
+Wanted = Sequence[str | None]
+"""Columns by name. `None` is the one that holds the text."""
+Rows = Iterator[Sequence[Any]]
+
+SEPARATED = ".csv", ".tsv", *tables.WORKBOOKS
+TABLES = *SEPARATED, ".jsonl", ".ndjson", ".json", ".parquet", ".arrow"
+_USUAL_COLUMNS, _ROWS_AT_ONCE = ("text", "content", "body"), 1000
+_ODD_ESCAPE = re.compile(r"\\u(0000|[dD][89a-fA-F])")
 
 
-def table_suffix(path: Path) -> str | None:
-    """The suffix of a file that holds a table, less any for compression."""
-    suffix = (Path(path.stem) if path.suffix.lower() in OPENERS else path).suffix.lower()
-    return suffix if suffix in (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet") else None
+def choose_columns(names: Sequence[Any], wanted: Wanted) -> list[Any]:
+    """Those asked for, in any case. The text's has a usual name, or else is the only one."""
+    folded, chosen = {str(name).strip().lower(): name for name in reversed(names)}, []
+    for column in wanted:
+        options = _USUAL_COLUMNS if column is None else [column.strip().lower()]
+        found = [column] if column in names else [folded[n] for n in options if n in folded]
+        if not found and (column is not None or len(names) != 1):
+            raise JaxembError(
+                f"found no column {column or 'text'!r} in {', '.join(map(str, names))[:200]!r}; "
+                "choose one with --column (column= in Python). Plain text has no columns, and "
+                "needs a suffix such as .txt"
+            )
+        chosen.append([*found, *names][0])
+    return chosen
 
 
-def read_table(path: Path, column: str | None) -> Iterator[Any]:
-    """Each row's cell: a text, a list of tokens, a number or None."""
-    if table_suffix(path) == ".parquet":
-        with naming(path):
-            yield from _read_parquet(path, column)
-        return
-    read = _read_separated if table_suffix(path) in (".csv", ".tsv") else _read_json_lines
-    with open_text(path) as stream, naming(path):
-        yield from read(stream, column)
-
-
-def choose_column(names: Sequence[Any], column: str | None) -> Any:
-    """The one asked for, in any case; else the one with a usual name; else the only one."""
-    if column in names:
-        return column
-    folded = {str(name).strip().lower(): name for name in reversed(names)}
-    for wanted in _USUAL_COLUMNS if column is None else [column.strip().lower()]:
-        if wanted in folded:
-            return folded[wanted]
-    if column is None and len(names) == 1:
-        return names[0]
-    raise _no_column(", ".join(map(str, names)), column)
-
-
-def _no_column(found: str, column: str | None) -> JaxembError:
-    return JaxembError(
-        f"found no column {column or 'text'!r} in {found[:200]!r}; choose one with --column "
-        "(column= in Python). Plain text needs another suffix, such as .txt"
-    )
-
-
-def read_records(records: Iterable[Mapping[str, Any]], column: str | None) -> Iterator[Any]:
-    first, names = None, None
+def read_records(records: Iterable[Any], wanted: Wanted) -> Rows:
+    names, keys = list[Any](), None
     for record in records:
-        if names != record.keys():
-            names, name = record.keys(), choose_column(list(record), column)
-            if (first := first or str(name).lower()) != str(name).lower():
-                raise JaxembError(f"the text was under {first!r}, and is now under {name!r}")
-        yield record[name]
+        if not isinstance(record, Mapping):
+            record = {"text": record}
+        if keys != record.keys():
+            keys, before, names = record.keys(), names, choose_columns(list(record), wanted)
+            if before and str(before).lower() != str(names).lower():
+                raise JaxembError(f"the text was under {before}, and is now under {names}")
+        yield [record[name] for name in names]
 
 
-def _read_json_lines(lines: Iterable[str], column: str | None) -> Iterator[Any]:
-    number = 0
+def read_frame(frame: Any, wanted: Wanted) -> Rows:
+    """A frame of pandas, Polars or Arrow, or a Hugging Face data set."""
+    if (names := getattr(frame, "column_names", getattr(frame, "columns", None))) is None:
+        return read_records(frame, wanted)  # Some streams know them only from their rows.
+    names = choose_columns(list(names), wanted)
+    if not hasattr(frame, "select_columns"):
+        columns = (frame[name] for name in names)
+        return zip(*(c.to_pylist() if hasattr(c, "to_pylist") else c for c in columns), strict=True)
+    batches = frame.select_columns(list(set(names))).with_format(None).iter(_ROWS_AT_ONCE)
+    return chain.from_iterable(zip(*map(batch.get, names), strict=True) for batch in batches)
 
-    def records() -> Iterator[dict[str, Any]]:
-        nonlocal number
+
+def read_file(name: str, stream: Stream, suffix: str, wanted: Wanted, encoding: str) -> Rows:
+    """A table in the format that `suffix` stands for."""
+    if suffix in SEPARATED:
+        return _read_separated(tables.table_text(name, stream, encoding), wanted)
+    if suffix in (".parquet", ".arrow"):
+        return _read_arrow(name, stream, wanted)
+    if stream.peek(100).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"["):
+        return _read_json(["".join(decode(stream, encoding))], wanted)
+    return _read_json(split_lines(decode(stream, encoding)), wanted)
+
+
+def _read_separated(text: Iterable[str], wanted: Wanted) -> Rows:
+    seen: list[list[str]] = []
+
+    def is_header(cells: list[str]) -> int:
+        seen.append(cells)
+        with suppress(JaxembError):  # The added name keeps a title from being the only column.
+            return 2 * bool(choose_columns([*cells, "\0"], wanted))
+        return 0
+
+    header, rows, _ = tables.read_table(
+        text, tables.Layout(is_header=is_header, separators="\t,;|")
+    )
+    if seen:
+        names = header.cells or [*seen[0], "..."]
+        places = list(map(names.index, choose_columns(names, wanted)))
+        for line, cells in rows:
+            if len(cells) <= max(places):
+                raise JaxembError(
+                    f"line {line} has {len(cells)} cells, and the header {len(names)}"
+                )
+            yield [cells[place] for place in places]
+
+
+def _read_json(lines: Iterable[str], wanted: Wanted) -> Rows:
+    """Each line is a record, or a list of them."""
+    number, is_odd = 0, False
+
+    def records() -> Iterator[Any]:
+        nonlocal number, is_odd
         for number, line in enumerate(lines, 1):  # noqa: B007
             if line.strip():
-                if not isinstance(record := json.loads(line, strict=False), dict):
-                    raise JaxembError("it is not a JSON object")
-                yield record
+                value, is_odd = json.loads(line, strict=False), bool(_ODD_ESCAPE.search(line))
+                yield from value if isinstance(value, list) else [value]
 
     try:
-        yield from read_records(records(), column)
-    except (JaxembError, json.JSONDecodeError, RecursionError) as error:
-        cause = (
-            f"it is not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
-        )
-        raise JaxembError(f"line {number}: {cause}") from None
+        for row in read_records(records(), wanted):
+            if is_odd and re.search(r"(?<!\\)\\(ud[89a-f]|x00)", repr(row)):
+                raise JaxembError("it has an escape for NUL, or for half of a character")
+            yield row
+    except json.JSONDecodeError as error:
+        number += error.doc.rstrip().count("\n", 0, error.pos)
+        raise JaxembError(f"line {number} is not a whole JSON record: {error.msg}") from None
+    except (JaxembError, RecursionError) as error:
+        has_place = str(error).startswith("line ")
+        raise JaxembError(str(error) if has_place else f"line {number}: {error}") from None
 
 
-def _read_parquet(path: Path, column: str | None) -> Iterator[Any]:
+def _read_arrow(name: str, stream: Stream, wanted: Wanted) -> Rows:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    try:
-        with pq.ParquetFile(path) as file:
-            name = choose_column(file.schema_arrow.names, column)
-            for batch in file.iter_batches(_ROWS_AT_ONCE, columns=[name]):
-                yield from batch[0].to_pylist()
-    except pa.ArrowException as error:
-        raise JaxembError(f"it is not a whole Parquet file: {error}") from None
+    with naming("it is not a whole Parquet or Arrow file", pa.ArrowException):
+        if suffix_of(name) == ".arrow":
+            batches = pa.ipc.open_stream(stream)
+        else:
+            is_file = type(stream) is io.BufferedReader and stream.seekable()
+            file = pq.ParquetFile(stream if is_file else io.BytesIO(stream.read()))
+            wanted = choose_columns(file.schema_arrow.names, wanted)
+            batches = file.iter_batches(_ROWS_AT_ONCE, columns=list(set(wanted)))
+        for batch in batches:
+            yield from read_frame(pa.table(batch), wanted)
 
 
-def _read_separated(stream: Iterator[str], column: str | None) -> Iterator[str]:
-    csv.field_size_limit(_MAX_CELL)
-    sample = list(islice(stream, _SAMPLE_LINES))
-    if not any(line.strip() for line in sample):
-        return
-    start, separator, header, index = _find_header(sample, column)
-    body = sample[start + 1 :]
-    # Tab-separated files mostly have no quoting, and then a quotation mark is part of the text.
-    is_bare = separator == "\t" and all(
-        line.count("\t") == len(header) - 1 for line in body if line.strip()
-    )
-    quoting: Any = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
-    rows = csv.reader(chain(body, stream), delimiter=separator, quoting=quoting, strict=True)
-    line = start + 2
-    try:
-        for row in rows:
-            if "".join(row).strip() and row != header:
-                if len(row) <= index or "".join(row[len(header) :]).strip():
-                    raise csv.Error(f"it has {len(row)} cells, and the header {len(header)}")
-                if not is_bare and separator == "\t" and _hides_rows(row, len(header)):
-                    raise csv.Error("a quotation mark joins it to the next lines")
-                yield _unquoted(row[index]) if is_bare else row[index]
-            line = start + 2 + rows.line_num
-    except csv.Error as error:
-        raise JaxembError(f"line {line}: {error}; check its quotation marks") from None
-
-
-def _hides_rows(row: list[str], width: int) -> bool:
-    return width > 1 and any("\n" in cell and cell.count("\t") >= width - 1 for cell in row)
-
-
-def _unquoted(cell: str) -> str:
-    is_quoted = (
-        len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
-    )
-    return cell[1:-1].replace('""', '"') if is_quoted else cell
-
-
-def _find_header(lines: list[str], column: str | None) -> tuple[int, str, list[str], int]:
-    """Its place among the lines, its separator, its cells and the text's column."""
-    filled = [(at, line) for at, line in enumerate(lines) if line.strip(' \t\n,;"')]
-    for at, line in filled[:_TITLE_LINES]:
-        splits = {each: next(csv.reader([line], delimiter=each)) for each in "\t,;|"}
-        for separator, cells in sorted(splits.items(), key=lambda item: -len(item[1])):
-            with suppress(JaxembError):
-                # The added name keeps a title from passing for the only column.
-                return at, separator, cells, cells.index(choose_column([*cells, "\0"], column))
-    raise _no_column(filled[0][1].strip() if filled else "", column)
-
-
-def is_dataset(source: object) -> bool:
-    """A `datasets` object, told without importing that package."""
-    return hasattr(source, "column_names") and hasattr(source, "select_columns")
-
-
-def read_dataset(dataset: Any, column: str | None) -> Iterator[Any]:
-    if isinstance(dataset, Mapping):
-        raise JaxembError(f"choose one of the data set's splits: {', '.join(map(str, dataset))}")
-    if dataset.column_names is None:  # Some streams know them only from their rows.
-        return read_records(dataset, column)
-    name = choose_column(dataset.column_names, column)
-    batches = dataset.select_columns([name]).with_format(None).iter(_ROWS_AT_ONCE)
-    return chain.from_iterable(batch[name] for batch in batches)
-
-
-def read_hub(name: str, column: str | None) -> Iterator[Any]:
-    """Stream `hf:OWNER/NAME[:CONFIG[:SPLIT]]`. A local folder may stand for the name."""
+def list_hub_files(name: str) -> list[str]:
+    """The files of `hf:OWNER/NAME[:CONFIG[:SPLIT]]` or of `hf://datasets/OWNER/NAME[/FILE]`."""
     import datasets  # Slow to import.
 
-    path, config, split, *_ = *name.removeprefix(HUB_PREFIX).split(":"), "", ""
-    with naming(name):
-        try:
-            dataset = datasets.load_dataset(
-                path, config or None, split=split or "train", streaming=True
-            )
-        except (OSError, ValueError, RuntimeError) as error:
-            raise JaxembError(f"cannot open the data set: {error}") from None
-        yield from read_dataset(dataset, column)
+    name, options = name.replace("\\", "/"), {}
+    if url := re.fullmatch(r"hf:/+datasets/([^/]+/[^/@:]+)(?:@([^/]+))?(?:/(.+))?/?", name):
+        name, options = url[1], {"revision": url[2], "data_files": url[3]}
+    path, config, split, *_ = *name.removeprefix("hf:").split(":"), "", ""
+    with naming(f"cannot open the data set {name}", OSError, ValueError, RuntimeError):
+        splits = datasets.load_dataset_builder(path, config or None, **options).config.data_files
+        if (split := split or "train") not in splits:
+            raise ValueError(f"it has no split {split!r}, only {', '.join(map(str, splits))}")
+        return list(splits[split])
+
+
+def open_url(url: str) -> Stream:
+    import fsspec
+
+    with naming(f"cannot open {url}", OSError):
+        return io.BufferedReader(fsspec.open(url, expand=False).open())

@@ -9,9 +9,9 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from jaxemb.data.text.files import PathLike, cache_folder, compressing
+from jaxemb.data.text.files import COMPRESSED, PathLike, cache_folder
 from jaxemb.errors import JaxembError
 
 DRAFT_PREFIX = ".jaxemb-draft-"
@@ -64,10 +64,13 @@ def _stamp(path: Path, kind: str | None) -> str:
 @contextmanager
 def replacing(path: PathLike, kind: str | None, overwrite: bool = False) -> Iterator[IO[bytes]]:
     """A stream that takes the path's place once it is complete. Its suffix picks compression."""
+    from xopen import xopen
+
     check_output(path, kind, overwrite)
-    path = Path(path).resolve()
+    suffix, path = Path(path).suffix.lower(), Path(path).resolve()
+    compression: Any = suffix[1:] if suffix in COMPRESSED else None
     with draft_for(path) as draft:
-        with draft.open("wb") as file, compressing(file, path) as stream:
+        with xopen(draft, "wb", format=compression, threads=0) as stream:
             yield stream
         if path.exists():  # A file that was made private stays so.
             draft.chmod(path.stat().st_mode)
@@ -86,8 +89,8 @@ def draft_for(path: Path) -> Iterator[Path]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield draft
-    except OSError as error:
-        raise JaxembError(f"cannot write in {path.parent}: {error.strerror or error}") from error
+    except OSError as error:  # The draft's name would mean nothing to the user.
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -10,7 +10,7 @@ from jaxemb.config.skipgram import NgramConfig, SkipgramConfig
 from jaxemb.data.corpus.ngrams import hash_ngrams
 from jaxemb.data.ragged import sum_rows
 from jaxemb.errors import JaxembError
-from jaxemb.model.formats.reading import Reader, decode, require_dim
+from jaxemb.model.formats.reading import FLORET_MESSAGE, Reader, decode, require_dim
 from jaxemb.model.model import Model, Subwords
 
 _MAGIC, _VERSION = 793712314, 12
@@ -60,6 +60,8 @@ def read(reader: Reader) -> Contents:
         raise JaxembError(f"it is fastText's version {version}; jaxemb reads up to {_VERSION}")
     settings = _Settings(*reader.unpack(_SETTINGS))
     require_dim(settings.dim)
+    if 0 < settings.subsample < 1e-300:  # Its two more settings push whole numbers into this place.
+        raise JaxembError(FLORET_MESSAGE)
     entries, size, _, tokens = reader.unpack(_DICTIONARY)
     pruned = reader.unpack("<q")[0] if version else -1
     if not 0 <= size <= entries or settings.buckets < 0 or settings.max_ngram > _MAX_NGRAM:

@@ -1,25 +1,22 @@
 """Read a binary file whose header may be wrong about its size."""
 
-import bz2
-import gzip
-import lzma
+import io
 import math
 import struct
-import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
+from jaxemb.data.text.files import open_one
 from jaxemb.errors import JaxembError
 
 BLOCK_BYTES = 1 << 22
 MAX_DIM = 1 << 16
 _MAX_WORD_BYTES = 1 << 16
-_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
+FLORET_MESSAGE = "it is a floret model, whose hashing jaxemb lacks; use the .vec file beside it"
 
 
 class Reader:
@@ -77,29 +74,9 @@ class Reader:
 
 @contextmanager
 def open_reader(path: Path) -> Iterator[Reader]:
-    """A file's bytes, decompressed if its first bytes say that it is gzip, bzip2, xz or zip."""
-    try:
-        with ExitStack() as stack:
-            stream: IO[bytes] = stack.enter_context(path.open("rb"))
-            start, size = stream.peek(8), None  # type: ignore[attr-defined]
-            if start.startswith(b"PK\3\4"):
-                stream = _only_member(stack.enter_context(zipfile.ZipFile(stream)))
-            elif magic := next(filter(start.startswith, _DECOMPRESSORS), None):
-                stream = _DECOMPRESSORS[magic].open(stream)
-            elif path.is_file():
-                size = path.stat().st_size
-            yield Reader(stream, size)
-    except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
-        raise JaxembError(f"cannot read it: {error}") from None
-
-
-def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
-    names = [
-        name for name in archive.namelist() if not name.startswith("__MACOSX") and name[-1] != "/"
-    ]
-    if len(names) != 1:
-        raise JaxembError(f"the archive holds {', '.join(names):.200}; unpack the file you want")
-    return archive.open(names[0])
+    with open_one(path) as (_, stream):
+        is_plain = type(stream) is io.BufferedReader and stream.seekable()
+        yield Reader(stream, path.stat().st_size if is_plain else None)
 
 
 def require_dim(dim: int) -> None:

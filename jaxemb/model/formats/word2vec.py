@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from statistics import multimode
 from typing import IO
 
 import numpy as np
@@ -11,13 +13,15 @@ import pyarrow.compute as pc
 from jaxemb.data.memory import map_ahead
 from jaxemb.data.text.tables import is_number
 from jaxemb.errors import JaxembError
-from jaxemb.model.formats.reading import BLOCK_BYTES, Reader, decode, require_dim
+from jaxemb.model.formats.reading import BLOCK_BYTES, FLORET_MESSAGE, Reader, decode, require_dim
 
 Table = tuple[list[str], np.ndarray]
 
 _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(\r\n?|\n)")
 # No text has these, and 4,000 bytes of floats almost surely do.
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
+_FLORET = re.compile(rb"(\d+ ){6}< >")
+_MORE_WORD = re.compile(rb"[^\0- ]{1,200} ")
 _SAMPLE_BYTES = 4000
 _ROWS_AT_ONCE = 4096
 
@@ -28,10 +32,12 @@ def read(reader: Reader) -> Table:
         reader.read(3)
     start = reader.peek(BLOCK_BYTES)
     if not (header := _HEADER.match(start)):
-        fields = _first_fields(start)
-        dim = next(
-            (n for n, field in enumerate(fields[:0:-1]) if not _is_float(field)), len(fields) - 1
-        )
+        if _FLORET.match(start):
+            raise JaxembError(FLORET_MESSAGE)
+        # A word may end in a number, as `route 66` does, so several lines have a vote.
+        lines = filter(None, map(bytes.split, start[:1_000_000].splitlines()[:20]))
+        widths = (len([*takewhile(_is_float, fields[:0:-1])]) for fields in lines)
+        dim = min(multimode(filter(None, widths)), default=0)
         if dim < 1 or b"\0" in start[:_SAMPLE_BYTES]:
             raise JaxembError(
                 "it is not a word2vec, GloVe or fastText file: it should start with a header, or "
@@ -70,11 +76,26 @@ def _read_binary(reader: Reader, count: int, dim: int) -> Table:
     reader.require(4 * count * dim, f"{count:,} vectors of {dim:,} numbers")
     words, numbers = [], bytearray()
     for _ in range(count):
-        words.append(decode(reader.word(b" ").lstrip(b"\n")))
-        numbers += reader.exactly(4 * dim)
+        word, vector = reader.word(b" ").lstrip(b"\n"), reader.exactly(4 * dim)
+        # The format has no way to hold `new york`, but gensim writes it all the same.
+        while (more := _MORE_WORD.match(vector)) and not _is_plausible(vector):
+            if not more[0].decode(errors="surrogateescape").isprintable():
+                break
+            word, vector = (
+                word + b" " + more[0][:-1],
+                vector[more.end() :] + reader.exactly(more.end()),
+            )
+        words.append(decode(word))
+        numbers += vector
     if reader.read(16).strip():
         raise JaxembError(f"it holds more than the {count:,} vectors that its header claims")
     return words, np.frombuffer(numbers, "<f4").reshape(count, dim)
+
+
+def _is_plausible(vector: bytes) -> bool:
+    """Letters, or floats that are read out of step, make numbers of any size at all."""
+    sizes = np.abs(np.frombuffer(vector, "<f4"))
+    return bool(((sizes == 0) | ((sizes > 1e-12) & (sizes < 1e6))).all())
 
 
 def _read_text(reader: Reader, dim: int, first_line: int) -> Table:
@@ -105,7 +126,10 @@ def _parse_lines(block: bytes, first_line: int, dim: int) -> Table:
         if len(fields) != len(texts) * (dim + 1):
             raise ValueError
         words = fields.take(np.arange(0, len(fields), dim + 1)).view(pa.binary()).to_pylist()
-        if any(_is_float(word.split()[-1]) for word in words if len(word.split()) > 1):
+        spaced = (
+            line for word, line in zip(words, filter(None, lines), strict=True) if b" " in word
+        )
+        if any(_is_long(line.split(), dim) for line in spaced):
             raise ValueError
         # With the words marked as missing, one cast reads all the numbers where they lie.
         is_number = np.tile(np.arange(dim + 1) > 0, len(texts))
@@ -117,11 +141,18 @@ def _parse_lines(block: bytes, first_line: int, dim: int) -> Table:
     return list(map(decode, words)), numbers.reshape(-1, dim + 1)[:, 1:].flatten()
 
 
+def _is_long(fields: list[bytes], dim: int) -> bool:
+    """Whether there is a number too many. That of `route 66` has fewer decimals than a vector's."""
+    if len(fields) <= dim + 1 or not _is_float(fields[-dim - 1]):
+        return False
+    own, *others = (len(field.partition(b".")[2]) for field in fields[-dim - 1 :])
+    return own >= min(3, max(others))
+
+
 def _first_fault(lines: list[bytes], dim: int, first_line: int) -> str:
     for number, line in enumerate(lines, first_line):
         fields = line.split()
-        is_long = len(fields) > dim + 1 and _is_float(fields[-dim - 1])
-        if fields and (len(fields) <= dim or is_long):
+        if fields and (len(fields) <= dim or _is_long(fields, dim)):
             return f"line {number} has {len(fields) - 1} numbers after its word, not {dim}"
         try:
             pa.array(fields[-dim:], pa.binary()).cast(pa.float32())

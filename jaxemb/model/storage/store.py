@@ -8,22 +8,21 @@ import json
 import os
 import re
 import tempfile
-import uuid
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import filelock
 import numpy as np
 
+from jaxemb.data.text.writing import DRAFT_PREFIX, commit, draft_for
 from jaxemb.errors import JaxembError
 
 MANIFEST = "model.json"
 MODEL_FORMAT = "jaxemb-model"
 _PART_FILE = re.compile(r"[a-z_0-9]+-[0-9a-f]{8}\.(npy|json)")
-_DRAFT_PREFIX = ".jaxemb-draft-"
 _LOCK = ".jaxemb-lock"
 CHECKPOINT = "jaxemb-checkpoint"
 
@@ -44,7 +43,7 @@ def check_destination(folder: Path, format: str = MODEL_FORMAT) -> None:
 
 def _may_be_left(name: str) -> bool:
     """Whether a first run or save that was killed could have left this."""
-    return name.startswith((_DRAFT_PREFIX, _LOCK, CHECKPOINT)) or bool(_PART_FILE.fullmatch(name))
+    return name.startswith((DRAFT_PREFIX, _LOCK, CHECKPOINT)) or bool(_PART_FILE.fullmatch(name))
 
 
 def _current_files(folder: Path, format: str = MODEL_FORMAT) -> set[str] | None:
@@ -67,7 +66,7 @@ def write(folder: Path, format: str, manifest: dict[str, Any], parts: dict[str, 
     check_destination(folder, format)
     folder.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(folder / _LOCK):  # Two saves would remove each other's parts.
-        for draft in folder.glob(f"{_DRAFT_PREFIX}*"):  # Left by a save that was killed.
+        for draft in folder.glob(f"{DRAFT_PREFIX}*"):  # Left by a save that was killed.
             draft.unlink()
         _write(folder, format, manifest, parts)
 
@@ -76,35 +75,32 @@ def _write(folder: Path, format: str, manifest: dict[str, Any], parts: dict[str,
     old_files, files = _current_files(folder, format) or set(), {}
     try:
         for name, part in parts.items():
-            with _draft(folder, part) as draft:
+            with draft_for(folder / name) as draft:
                 suffix = "npy" if isinstance(part, np.ndarray) else "json"
-                files[name] = f"{name}-{_checksum(draft)}.{suffix}"
-                if files[name] not in old_files or not _is_intact(folder / files[name]):
-                    draft.replace(folder / files[name])
-        with _draft(folder, {"format": format, **manifest, "files": files}, indent=2) as draft:
-            draft.replace(folder / MANIFEST)
+                files[name] = f"{name}-{_dump(part, draft)}.{suffix}"
+                if not _is_intact(folder / files[name]):  # Windows cannot replace a mapped file.
+                    commit(draft, folder / files[name])
+        with draft_for(folder / MANIFEST) as draft:
+            _dump({"format": format, **manifest, "files": files}, draft, indent=2)
+            commit(draft, folder / MANIFEST)
     finally:
         # Older files of these parts may be left from a save that was killed.
         strays = {each for each in os.listdir(folder) if each.rpartition("-")[0] in parts}
         in_use = _current_files(folder, format) or set()
         for name in {*old_files, *filter(_PART_FILE.fullmatch, strays)} - in_use:
-            (folder / name).unlink(missing_ok=True)
+            with suppress(OSError):  # Nor can it remove one. A later save will.
+                (folder / name).unlink()
 
 
-@contextmanager
-def _draft(folder: Path, part: Any, indent: int = 0) -> Iterator[Path]:
-    path = folder / f"{_DRAFT_PREFIX}{uuid.uuid4().hex}"
-    try:
-        with path.open("wb") as file:
-            if isinstance(part, np.ndarray):
-                np.save(file, part, allow_pickle=False)
-            else:
-                file.write(json.dumps(part, ensure_ascii=False, indent=indent).encode())
-            file.flush()
-            os.fsync(file.fileno())
-        yield path
-    finally:
-        path.unlink(missing_ok=True)
+def _dump(part: Any, path: Path, indent: int = 0) -> str:
+    """Write a part, and return its checksum."""
+    with path.open("wb") as file:
+        if isinstance(part, np.ndarray):
+            # Given a real file, NumPy writes to it directly, and hides why that failed.
+            np.lib.format.write_array(SimpleNamespace(write=file.write), part, allow_pickle=False)
+        else:
+            file.write(json.dumps(part, ensure_ascii=False, indent=indent).encode())
+    return _checksum(path)
 
 
 def _checksum(path: Path) -> str:
