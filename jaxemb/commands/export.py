@@ -9,7 +9,6 @@ from jaxemb.config.thesaurus import MiningConfig
 from jaxemb.data.lexicon.files import is_solr_file, read_lexicon
 from jaxemb.data.lexicon.relations import Lexicon
 from jaxemb.data.lexicon.wordnet import wordnet_lexicon
-from jaxemb.data.text.tables import read_table_text
 from jaxemb.errors import JaxembError
 from jaxemb.model.formats.exporting import VectorFormat, export
 from jaxemb.model.formats.synonyms import export_synonyms
@@ -64,6 +63,6 @@ def main(
 
 
 def _read_sheet(path: Path) -> Lexicon:
-    if is_solr_file(path, read_table_text(path)):  # Its one-way rules would become two-way.
+    if is_solr_file(path):  # Its one-way rules would become two-way.
         raise JaxembError(f"{path} is a Solr file already")
     return read_lexicon(path)
