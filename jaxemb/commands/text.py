@@ -1,68 +1,92 @@
-"""The flags that choose the text to train on."""
+"""The flags that choose the text to train on, and its phrases."""
 
 import sys
 from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from jaxemb.config.corpus import PhraseLimits, PhrasesConfig
 from jaxemb.config.text import Reading
-from jaxemb.data.corpus.encoding import MIN_COUNT, Corpus, encode_corpus
+from jaxemb.data.corpus.counting import Text, read_text
+from jaxemb.data.corpus.encoding import MIN_COUNT, Corpus, encode_with
 from jaxemb.data.corpus.vocabulary import Vocabulary
+from jaxemb.data.lexicon.relations import Lexicon
 from jaxemb.data.text.sources import builtin_corpus
 from jaxemb.data.text.tokens import Tokenizer
-from jaxemb.errors import UnsuitableError
+from jaxemb.errors import JaxembError, UnsuitableError
 from jaxemb.model.model import Model
-from jaxemb.training.corpus_cache import cached
+from jaxemb.training.corpus_cache import read_cached
 
 
 @dataclass(frozen=True, kw_only=True)
 class TextFlags(Reading):
     """The text to train on."""
 
-    corpus: list[Path] | None = None
+    corpus: tuple[str, ...] | None = None
     """Files of text, JSONL, CSV, TSV or Parquet; folders; - for standard input; or
     hf:OWNER/NAME[:CONFIG[:SPLIT]]. By default, 2M words of State of the Union addresses."""
     cache: bool = True
     """Keep files of over 100 MB encoded in your cache folder, or $JAXEMB_CACHE, for later runs."""
 
+    def read(self, progress: bool, tokenizer: Tokenizer) -> Text:
+        """From the cache, if it is there."""
+        names = (str(builtin_corpus()),) if self.corpus is None else self.corpus
+        if progress and sys.stderr.isatty():
+            shown = ", ".join(names) if self.corpus else "the built-in corpus"
+            print(f"Reading {shown:.200}", file=sys.stderr)
+        # As a path, a missing file is an error and no text; but a path would mangle a hub's name.
+        paths = [name if name.startswith("hf:") else Path(name) for name in names]
+        reading = Reading(**{each.name: getattr(self, each.name) for each in fields(Reading)})
+        return (read_cached if self.cache else read_text)(paths, tokenizer, reading)
+
     def encode(
         self,
         progress: bool,
-        tokenizer: Tokenizer,
+        tokenizer: Tokenizer = Tokenizer(),
         min_count: int = MIN_COUNT,
+        *,
+        phrases: PhrasesConfig | None = None,
         vocabulary: Vocabulary | None = None,
+        known: Vocabulary | None = None,
     ) -> Corpus:
-        """As `encode_corpus` does, or from the cache."""
-        if progress and sys.stderr.isatty():
-            names = ", ".join(map(str, self.corpus)) if self.corpus else "the built-in corpus"
-            print(f"Reading {names:.200}", file=sys.stderr)
-        paths = [builtin_corpus()] if self.corpus is None else self.corpus
-        reading: dict[str, Any] = {each.name: getattr(self, each.name) for each in fields(Reading)}
-        encode = partial(
-            encode_corpus,
-            paths,
-            tokenizer=tokenizer,
-            min_count=min_count,
-            vocabulary=vocabulary,
-            **reading,
-        )
-
-        def fits(found: Corpus) -> bool:
-            if vocabulary is None:
-                return found.min_count == min_count
-            return found.vocabulary.words == vocabulary.words
-
-        if not self.cache:
-            return encode()
-        return cached(paths, tokenizer, reading, encode, fits, keep=vocabulary is None)
+        """As `encode_corpus` does."""
+        read = partial(self.read, progress)
+        return encode_with(read, tokenizer, min_count, phrases, vocabulary, known)
 
     def encode_for(self, model: Model, progress: bool) -> Corpus:
         """In a model's words. The built-in corpus is only for a model that was made from it."""
-        encoded = self.encode(progress, model.vocabulary.tokenizer, vocabulary=model.vocabulary)
+        encoded = self.encode(progress, vocabulary=model.vocabulary)
         sizes = [stage.settings.get("corpus_words") for stage in model.history]
         if self.corpus is None and encoded.total_words not in sizes:
             raise UnsuitableError(
                 "the model was not trained on the built-in corpus; give its text as --corpus"
             )
         return encoded
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhraseFlags(PhraseLimits):
+    """Terms of several words, such as `heart attack`, get vectors of their own."""
+
+    phrases: bool = False
+    """Find them in the text."""
+    phrase_list: tuple[Path, ...] = ()
+    """Files of your own phrases, one on each line. They are joined even with --no-phrases."""
+
+    def read(self, lexicon: Lexicon | None = None) -> PhrasesConfig | None:
+        """The settings, with the lexicon's phrases among those to find."""
+        limits = {each.name: getattr(self, each.name) for each in fields(PhraseLimits)}
+        if not self.phrases and PhraseLimits(**limits) != PhraseLimits():
+            raise JaxembError("--phrase-count, --max-phrases and --min-score need --phrases")
+        listed = tuple(phrase for path in self.phrase_list for phrase in read_phrase_list(path))
+        if not self.phrases:
+            return PhrasesConfig(listed=listed, max_phrases=0) if listed else None
+        terms = tuple(sorted(lexicon.words)) if lexicon else ()
+        return PhrasesConfig(**limits, listed=listed, lexicon=terms)
+
+
+def read_phrase_list(path: Path) -> list[str]:
+    from jaxemb.data.text.files import open_text
+
+    with open_text(path) as lines:
+        return [line.strip() for line in lines]

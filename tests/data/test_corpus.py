@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxemb import JaxembError, Tokenizer, encode_corpus
+from jaxemb.data.corpus import counting
 from jaxemb.data.text import sources
 
 TEXT = "The cat sat.\n\nA café, a cat!\nThe end is near"
@@ -88,6 +89,7 @@ def test_any_block_size_equals_a_plain_loop(texts, block_size, min_count, tokeni
 
 def test_a_long_line_is_read_whole_in_small_pieces(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "BLOCK_CHARACTERS", 1 << 16)
+    monkeypatch.setattr(counting, "IDS_AT_ONCE", 1 << 14)
     path = tmp_path / "line.txt"
     path.write_text("internationalisation incomprehensibilities " * 250_000)
     encode_corpus(["a b"], min_count=1)  # Imports are not part of the peak.
@@ -111,7 +113,6 @@ def test_a_long_line_is_read_whole_in_small_pieces(tmp_path, monkeypatch):
         (["ภาษาไทยเป็นภาษาราชการของประเทศไทย และเป็นภาษาแม่ของชาวไทยส่วนใหญ่"] * 9, "segment"),
         ([b"bytes"], "not bytes"),
         ([{"id": 1, "title": "a b"}], "no column"),
-        ([["a", 3]], "valid strings"),
         ([["a", None]], "valid strings"),
         ("no-such-file.txt", "no such file"),
     ],
@@ -133,7 +134,6 @@ def test_segmented_chinese_is_accepted():
         ("latin.txt", TEXT.encode("cp1252"), "not UTF-8"),
         ("wide.txt", "the cat".encode("utf-16-le"), "not UTF-8"),
         ("cut.gz", gzip.compress(TEXT.encode(), mtime=0)[:-12], "cannot read"),
-        ("plain.xz", TEXT.encode(), "cannot read"),
     ],
 )
 def test_bad_files_are_named(tmp_path, name, data, message):

@@ -15,9 +15,9 @@ def test_counting_is_exact_among_endless_rare_tokens(monkeypatch):
     lines = [f"common w{line % 20} id{line} {'late ' * (line > 2000)}" for line in range(5000)]
     unbounded = jaxemb.encode_corpus(lines)
     monkeypatch.setattr(counting, "MAX_TOKENS", 200)
-    merge, sizes = counting.Tally._merge, []
+    merge, sizes = counting._Tally._merge, []
     monkeypatch.setattr(
-        counting.Tally,
+        counting._Tally,
         "_merge",
         lambda self, blocks: (merge(self, blocks), sizes.append(len(self.counts))),
     )
@@ -32,12 +32,12 @@ def test_counting_is_exact_among_endless_rare_tokens(monkeypatch):
 def test_an_encoded_corpus_is_reused_only_while_nothing_changed(tmp_path, monkeypatch):
     monkeypatch.setenv("JAXEMB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(corpus_cache, "MIN_BYTES", 0)
-    reads, encode = [], text_flags.encode_corpus
+    reads, encode = [], corpus_cache.read_text
     monkeypatch.setattr(
-        text_flags, "encode_corpus", lambda *a, **k: reads.append(1) or encode(*a, **k)
+        corpus_cache, "read_text", lambda *a, **k: reads.append(1) or encode(*a, **k)
     )
     (path := tmp_path / "text.txt").write_text("A b c\n" * 9)
-    flags, plain = text_flags.TextFlags(corpus=[path]), jaxemb.Tokenizer()
+    flags, plain = text_flags.TextFlags(corpus=[str(path)]), jaxemb.Tokenizer()
 
     first = flags.encode(False, plain)
     assert np.array_equal(flags.encode(False, plain).ids, first.ids)

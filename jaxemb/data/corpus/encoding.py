@@ -1,33 +1,45 @@
 """Encode text, once, into a compact array of word ids."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from jaxemb.checks import Count, checked
+from jaxemb.config.corpus import PhrasesConfig
 from jaxemb.config.text import Columns, MaxDocuments, Reading
-from jaxemb.data.corpus.counting import Tally, encode_blocks, strings
+from jaxemb.data.corpus.counting import (
+    IDS_AT_ONCE,
+    RARE_ID,
+    Part,
+    Text,
+    places_in,
+    read_text,
+    renumbering,
+    spool_marked,
+    strings,
+)
+from jaxemb.data.corpus.counting import LINE_END_ID as LINE_END_ID
+from jaxemb.data.corpus.joining import join_matches
+from jaxemb.data.corpus.marks import BREAK, leave_out
+from jaxemb.data.corpus.matching import Matches
+from jaxemb.data.corpus.phrases import find_phrases
 from jaxemb.data.corpus.vocabulary import Vocabulary
-from jaxemb.data.memory import release_freed_memory, scratch_file, spool
-from jaxemb.data.text.sources import Source, read_blocks
-from jaxemb.data.text.tokens import Tokenizer
+from jaxemb.data.memory import release_freed_memory, spool
+from jaxemb.data.text.sources import Source
+from jaxemb.data.text.tokens import MAX_CHARACTERS, Tokenizer
 from jaxemb.errors import JaxembError
 
-LINE_END_ID = -1
 MIN_COUNT = 5
-_RARE_ID = -2
-_IDS_AT_ONCE = 1 << 22
 _SAMPLED_STRETCH = 4096
-
-# Runs far longer than a word, in scripts that put no spaces between words.
-_UNSEGMENTED = r"[\p{Han}\p{Hiragana}]{5}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
-_MAX_UNSEGMENTED_SHARE = 1 / 3
 # A list of single words still has a few lines such as `and/or`, so the limit cannot be zero.
 _MIN_PAIRED_SHARE = 0.05
 _MIN_KNOWN_SHARE = 0.25
+# In training, phrases take at most this share of a word's occurrences.
+_MAX_JOINED_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +48,34 @@ class Corpus:
 
     vocabulary: Vocabulary
     ids: np.ndarray
-    """int32, memory-mapped, in reading order, with -1 after each line. Rare words are left out."""
+    """int32, memory-mapped, in reading order, with -1 after each line. Rare words are left out,
+    and phrases are joined."""
     total_words: int
     """Words read, rare ones included."""
     min_count: int
+    marks: np.ndarray | None = field(default=None, repr=False)
+    """[ids] uint8. Punctuation and capitals: see `marks.py`."""
+    text: Text | None = field(default=None, repr=False)
+    """The same word by word, with the rare words."""
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """[words] Occurrences in `ids`. Unlike the vocabulary's, none is inside a phrase."""
+        return _count(self.ids, self.vocabulary) if self.has_phrases else self.vocabulary.counts
+
+    @property
+    def has_phrases(self) -> bool:
+        return len(self.vocabulary.phrases) > 0
+
+
+class Phrase(NamedTuple):
+    """A term of several words."""
+
+    term: str
+    """With spaces."""
+    occurrences: int
+    score: float
+    """From 0 to 1: how much it behaves as a whole. A listed phrase has 1."""
 
 
 @checked
@@ -48,7 +84,9 @@ def encode_corpus(
     *,
     tokenizer: Tokenizer = Tokenizer(),
     min_count: Count = MIN_COUNT,
+    phrases: bool | PhrasesConfig | tuple[str, ...] = False,
     vocabulary: Vocabulary | None = None,
+    known: Vocabulary | None = None,
     column: Columns = None,
     max_documents: MaxDocuments = None,
     encoding: str = "utf-8",
@@ -57,47 +95,146 @@ def encode_corpus(
 
     `source` is a path (a file, a folder, `-` or `hf:OWNER/NAME`), a `Dataset`, or an iterable of
     paths, texts, records or token lists. `column` names the text in tables and records. Ready
-    tokens are normalised but never split. A model's `vocabulary` takes the place of `tokenizer`
-    and `min_count`: its words are kept, with its ids.
+    tokens are normalised but never split. `phrases` finds terms such as `heart_attack`; a list
+    gives the only ones to join.
+
+    A model's `vocabulary` brings its tokenizer, and its words and phrases are the only ones, with
+    its ids. As `known`, to go on training, they are kept however rare, beside the new ones.
     """
-    with scratch_file() as file:
-        tally = Tally(file)
-        blocks = read_blocks(source, Reading.of(column, max_documents, encoding))
-        tally.add(encode_blocks(blocks, vocabulary.tokenizer if vocabulary else tokenizer))
-        _require_segmented(tally.tokens, tally.counts)
-        if not tally.total:
-            raise JaxembError("the corpus is empty: it holds no words")
-        if vocabulary is None:
-            words = tally.frequent(min_count)
-            _require_words(len(words), tally.total, min_count)
-        else:
-            words, min_count = strings(list(vocabulary.words)), 1
-        found = np.zeros(len(words), np.int64)
-        ids = spool(_without_gaps(tally.rewrite(words, found, LINE_END_ID, _RARE_ID)))
+    if isinstance(phrases, tuple):
+        phrases = PhrasesConfig(listed=phrases, max_phrases=0)
+    config = PhrasesConfig() if phrases is True else phrases or None
+    reading = Reading.of(column, max_documents, encoding)
+    return encode_with(
+        lambda rules: read_text(source, rules, reading),
+        *(tokenizer, min_count, config, vocabulary, known),
+    )
+
+
+def encode_with(
+    read: Callable[[Tokenizer], Text],
+    tokenizer: Tokenizer,
+    min_count: int,
+    phrases: PhrasesConfig | None,
+    vocabulary: Vocabulary | None,
+    known: Vocabulary | None,
+) -> Corpus:
+    """As `encode_corpus`, given the way to read the text."""
+    if vocabulary is not None and (known is not None or phrases or min_count != MIN_COUNT):
+        raise JaxembError("a model's vocabulary settles the words: give no min_count or phrases")
+    if (given := known if vocabulary is None else vocabulary) is not None:
+        if tokenizer not in (Tokenizer(), replace(given.tokenizer, rules=tokenizer.rules)):
+            raise JaxembError(f"the text must be read as the model's was, with {given.tokenizer}")
+        tokenizer = given.tokenizer
+    text = read(tokenizer)
     if vocabulary is None:
-        vocabulary = Vocabulary(tuple(words.to_pylist()), found, tokenizer)
+        corpus = select_words(text, min_count, phrases, known)
     else:
-        _require_known(found.sum() / tally.total)
-    _require_pairs(ids, found.sum())
-    total = tally.total
-    del tally
+        corpus = _in_words_of(text, vocabulary)
+    _require_pairs(corpus)
     release_freed_memory()
-    return Corpus(replace(vocabulary, counts=found), ids, total, min_count)
+    return corpus
+
+
+@checked
+def list_phrases(
+    source: Corpus | Source,
+    config: PhrasesConfig = PhrasesConfig(),
+    *,
+    tokenizer: Tokenizer = Tokenizer(),
+    column: Columns = None,
+    max_documents: MaxDocuments = None,
+    encoding: str = "utf-8",
+) -> list[Phrase]:
+    """The phrases that `encode_corpus` would join, best first."""
+    reading = Reading.of(column, max_documents, encoding)
+    if not isinstance(source, Corpus):
+        return phrases_of(read_text(source, tokenizer, reading), config)
+    if (tokenizer, reading) != (Tokenizer(), Reading()):
+        raise JaxembError("a corpus has been read already: give no tokenizer or column")
+    return phrases_of(_text_of(source), config)
+
+
+def phrases_of(text: Text, config: PhrasesConfig) -> list[Phrase]:
+    found = find_phrases(text, config)
+    terms = [phrase.replace("_", " ") for phrase in found.spelt(text)]
+    return list(map(Phrase, terms, found.counts.tolist(), found.scores.tolist()))
+
+
+def select_words(
+    text: Text, min_count: int, phrases: PhrasesConfig | None, known: Vocabulary | None
+) -> Corpus:
+    """The text in its frequent words, its phrases, and whichever of the `known` it holds."""
+    is_kept = text.counts >= min_count
+    counted: dict[str, int] = {}
+    if known is not None:
+        is_kept |= text.ids_in(known) >= 0
+        if len(known.phrases):
+            counts = _in_words_of(text, known, min_share=0).vocabulary.counts
+            counted = {known.words[at]: counts[at] for at in known.phrases if counts[at]}
+    if phrases is not None:
+        found = find_phrases(text, phrases)
+        is_kept[found.parts[found.parts >= 0]] = True
+        counted |= zip(found.spelt(text), found.counts.tolist(), strict=True)
+
+    # A token that is spelt as a phrase, with `_`, is that phrase.
+    twins = places_in(text.tokens, strings(list(counted))) if counted else np.empty(0, np.int32)
+    phrase_counts = np.array(list(counted.values()), np.int64)
+    phrase_counts[twins[twins >= 0]] += text.counts[: len(twins)][twins >= 0]
+    is_kept[: len(twins)] &= twins < 0
+    is_kept &= pc.utf8_length(text.tokens).to_numpy() <= MAX_CHARACTERS
+    words = [*text.tokens.filter(is_kept).to_pylist(), *counted]
+    _require_words(len(words), text.total_words, min_count)
+
+    counts = np.append(text.counts[is_kept], phrase_counts)
+    order = np.argsort(-counts, kind="stable")
+    ranks = np.argsort(order).astype(np.int32)
+    phrase_ids = ranks[len(words) - len(counted) :]
+    spelt = tuple(map(words.__getitem__, order.tolist()))
+    vocabulary = Vocabulary(spelt, counts[order], text.tokenizer, phrase_ids)
+    word_ids = np.where(is_kept, ranks[np.cumsum(is_kept) - 1], RARE_ID)
+    word_ids[: len(twins)][twins >= 0] = phrase_ids[twins[twins >= 0]]
+    ids, marks = _read(text, word_ids, vocabulary)
+    return Corpus(vocabulary, ids, text.total_words, min_count, marks, text)
 
 
 def in_vocabulary(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
-    """A corpus in a model's ids, without the words that the model lacks."""
+    """A corpus in a model's ids and phrases, without the words that the model lacks."""
     if corpus.vocabulary.words == vocabulary.words:
         return corpus
-    word_ids = vocabulary.encode(corpus.vocabulary.words)
-    known = word_ids >= 0
-    word_ids[~known] = _RARE_ID
-    counts = np.bincount(word_ids[known], corpus.vocabulary.counts[known], len(vocabulary))
-    _require_known(counts.sum() / corpus.vocabulary.counts.sum())
-    word_ids = np.append(word_ids, np.int32(LINE_END_ID))
-    starts = range(0, len(corpus.ids), _IDS_AT_ONCE)
-    ids = spool(_without_gaps(word_ids[corpus.ids[at : at + _IDS_AT_ONCE]] for at in starts))
-    return replace(corpus, vocabulary=replace(vocabulary, counts=counts.astype(np.int64)), ids=ids)
+    return replace(_in_words_of(_text_of(corpus), vocabulary), min_count=corpus.min_count)
+
+
+def split_phrases(corpus: Corpus) -> Corpus:
+    """The same corpus word by word. Its vocabulary has the same ids, and no phrases."""
+    if not corpus.has_phrases:
+        return corpus
+    plain = replace(corpus.vocabulary, phrases=corpus.vocabulary.phrases[:0])
+    return replace(_in_words_of(_text_of(corpus), plain), min_count=corpus.min_count)
+
+
+def for_training(corpus: Corpus) -> Corpus:
+    """The reading that vectors learn from: each occurrence of a phrase is joined only by chance.
+
+    So `heart` still learns from `heart attack`, and `heart attack` from `acute heart attack`.
+    """
+    if not corpus.has_phrases:
+        return corpus
+    vocabulary, text = corpus.vocabulary, _text_of(corpus)
+    parts, counts = vocabulary.parts[vocabulary.phrases], vocabulary.counts
+    wanted = np.broadcast_to(counts[vocabulary.phrases, None], parts.shape)
+    asked = np.bincount(parts[parts >= 0], wanted[parts >= 0], len(counts))
+    granted = np.append(_MAX_JOINED_SHARE * counts / asked.clip(min=1), np.inf)
+    chances, generator = granted[parts].min(axis=1), np.random.default_rng(0)
+
+    def draw(matches: Matches) -> Matches:
+        return matches.where(generator.random(len(matches.starts)) < chances[matches.phrases])
+
+    ids, _ = _read(text, text.ids_in(vocabulary), vocabulary, draw)
+    # Training needs each word to occur. One that was never drawn still has its n-grams.
+    if len(absent := np.flatnonzero(_count(ids, vocabulary) == 0)):
+        ids = spool([ids, np.column_stack([absent, np.full_like(absent, LINE_END_ID)]).ravel()])
+    return replace(corpus, ids=ids, marks=None)
 
 
 def sample(corpus: Corpus, size: int) -> Corpus:
@@ -107,38 +244,74 @@ def sample(corpus: Corpus, size: int) -> Corpus:
     length = max(1, min(_SAMPLED_STRETCH, size // 100))
     starts = np.linspace(0, len(corpus.ids) - length, size // length).astype(np.int64)
     ids = spool(np.append(corpus.ids[at : at + length], LINE_END_ID) for at in starts)
-    counts = np.zeros(len(corpus.vocabulary) + 1, np.int64)
-    np.add.at(counts, ids, 1)
+    vocabulary = replace(corpus.vocabulary, counts=_count(ids, corpus.vocabulary))
     total = round(corpus.total_words * len(ids) / len(corpus.ids))
-    return Corpus(replace(corpus.vocabulary, counts=counts[:-1]), ids, total, corpus.min_count)
+    return Corpus(vocabulary, ids, total, corpus.min_count)
 
 
-def _without_gaps(parts: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """Without rare words, and then without empty lines."""
-    previous = LINE_END_ID
-    for part in parts:
-        part = np.concatenate([[previous], part[part != _RARE_ID]], dtype=np.int32)
-        previous = part[-1]
-        yield part[1:][(part[1:] != LINE_END_ID) | (part[:-1] != LINE_END_ID)]
+def _text_of(corpus: Corpus) -> Text:
+    """A corpus that was not read from text stands for its own."""
+    if corpus.text is not None:
+        return corpus.text
+    vocabulary, marks = corpus.vocabulary, np.zeros(len(corpus.ids), np.uint8)
+    tokens = strings(list(vocabulary.words))
+    return Text(vocabulary.tokenizer, tokens, corpus.counts, corpus.ids, marks, corpus.total_words)
 
 
-def _require_known(share: float) -> None:
-    if share < _MIN_KNOWN_SHARE:
+def _in_words_of(text: Text, vocabulary: Vocabulary, min_share: float = _MIN_KNOWN_SHARE) -> Corpus:
+    word_ids = text.ids_in(vocabulary)
+    is_known = word_ids >= 0
+    counts = np.bincount(word_ids[is_known], text.counts[is_known], len(vocabulary)).astype(int)
+    if (share := counts.sum() / text.total_words) < min_share:
         raise JaxembError(
             f"the corpus shares almost no words with the model: it knows {share:.0%} of the text. "
             "Use text like that which it was trained on"
         )
 
+    def tally(matches: Matches) -> Matches:
+        np.add.at(counts, vocabulary.phrases[matches.phrases], 1)
+        return matches
 
-def _require_segmented(tokens: pa.Array, counts: np.ndarray) -> None:
-    characters = pc.utf8_length(tokens).to_numpy() * counts
-    unsegmented = pc.match_substring_regex(tokens, _UNSEGMENTED).to_numpy(zero_copy_only=False)
-    if characters[unsegmented].sum() > _MAX_UNSEGMENTED_SHARE * characters.sum():
-        example = tokens[int(unsegmented.argmax())].as_py()[:20]
-        raise JaxembError(
-            f"the text has no spaces between its words (as in {example!r}); segment it first, "
-            "for example with jieba, MeCab or ICU"
-        )
+    ids, marks = _read(text, word_ids, vocabulary, tally)
+    return Corpus(replace(vocabulary, counts=counts), ids, text.total_words, 1, marks, text)
+
+
+def _read(
+    text: Text,
+    word_ids: np.ndarray,
+    vocabulary: Vocabulary,
+    choose: Callable[[Matches], Matches] = lambda matches: matches,
+) -> Part:
+    """The text in `word_ids`, with those occurrences of phrases joined that `choose` returns."""
+
+    def joined(parts: Iterable[Part]) -> Iterator[Part]:
+        for ids, marks in parts:
+            matches = choose(vocabulary.matcher.find(ids, marks & BREAK > 0))
+            ids, is_start = join_matches(vocabulary, ids, matches)
+            yield ids, marks[is_start]
+
+    table = renumbering(word_ids)
+    parts = ((table.take(ids), marks) for ids, marks in text.parts())
+    return spool_marked(_without_gaps(joined(parts) if len(vocabulary.phrases) else parts))
+
+
+def _without_gaps(parts: Iterable[Part]) -> Iterator[Part]:
+    """Without rare words, and then without empty lines."""
+    previous, carried = np.int32(LINE_END_ID), np.uint8(0)
+    for ids, marks in parts:
+        is_rare = ids == RARE_ID
+        ids, marks = np.append(previous, ids[~is_rare]), leave_out(marks, is_rare)
+        marks[0] |= carried
+        previous, carried = ids[-1], marks[-1]
+        is_kept = (ids[1:] != LINE_END_ID) | (ids[:-1] != LINE_END_ID)
+        yield ids[1:][is_kept], marks[:-1][is_kept]
+
+
+def _count(ids: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
+    counts = np.zeros(len(vocabulary) + 1, np.int64)
+    for start in range(0, len(ids), IDS_AT_ONCE):
+        np.add.at(counts, ids[start : start + IDS_AT_ONCE], 1)
+    return counts[:-1]
 
 
 def _require_words(vocabulary_size: int, total_words: int, min_count: int) -> None:
@@ -149,8 +322,9 @@ def _require_words(vocabulary_size: int, total_words: int, min_count: int) -> No
         )
 
 
-def _require_pairs(ids: np.ndarray, words: int) -> None:
-    lines = len(ids) - words
+def _require_pairs(corpus: Corpus) -> None:
+    words = corpus.counts.sum()
+    lines = len(corpus.ids) - words
     if words - lines < _MIN_PAIRED_SHARE * words:
         raise JaxembError(
             "there are almost no word pairs to learn from: nearly every line holds one vocabulary "

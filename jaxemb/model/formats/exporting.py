@@ -3,13 +3,14 @@
 import re
 import warnings
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
+from jaxemb.checks import checked
 from jaxemb.data.text.files import PathLike
 from jaxemb.data.text.writing import replacing
-from jaxemb.errors import JaxembError, require_one_of
+from jaxemb.errors import JaxembError
 from jaxemb.model.formats import fasttext, word2vec
 from jaxemb.model.layered import all_vectors
 from jaxemb.model.model import Model
@@ -19,6 +20,7 @@ VectorFormat = Literal["word2vec", "word2vec-binary", "glove", "fasttext"]
 _SEPARATORS = re.compile(r"[ \t\n\r\v\f\0]")
 
 
+@checked
 def export(
     model: Model,
     path: PathLike,
@@ -31,7 +33,6 @@ def export(
 
     `senses` adds rows such as `bank#1`. Only `fasttext` keeps the n-grams.
     """
-    require_one_of(get_args(VectorFormat), format=format)
     words, vectors = list(model.words), np.asarray(model.vectors)
     if senses:
         if format == "fasttext":
@@ -43,7 +44,7 @@ def export(
         warnings.warn(
             "fastText cannot express this model's layers: known words are exact, and unseen "
             "words get no vectors",
-            stacklevel=2,
+            stacklevel=3,
         )
         model = replace(model, subwords=None)
 
@@ -68,5 +69,5 @@ def _as_tokens(words: list[str]) -> list[str]:
             token += "_"
         tokens[token] = None
     old, new = next(pair for pair in zip(words, tokens, strict=True) if pair[0] != pair[1])
-    warnings.warn(f"some words had to be respelt, such as {old!r} as {new!r}", stacklevel=3)
+    warnings.warn(f"some words had to be respelt, such as {old!r} as {new!r}", stacklevel=4)
     return list(tokens)

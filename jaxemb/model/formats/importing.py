@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from jaxemb.data.corpus.vocabulary import Vocabulary
-from jaxemb.data.text.tokens import Tokenizer
-from jaxemb.errors import JaxembError, naming
+from jaxemb.errors import JaxembError
 from jaxemb.model.formats import fasttext, word2vec
 from jaxemb.model.formats.reading import open_reader
 from jaxemb.model.model import Model, Stage
@@ -22,7 +21,7 @@ _CONVERSION = (
 
 def import_file(path: Path) -> Model:
     """A model whose words keep their case and spelling. Of two equal words, the first stays."""
-    with naming(path), open_reader(path) as reader, np.errstate(all="ignore"):
+    with open_reader(path) as reader, np.errstate(all="ignore"):
         start = reader.peek(64)
         if is_fasttext := fasttext.recognizes(start):
             found = fasttext.read(reader)
@@ -38,11 +37,9 @@ def import_file(path: Path) -> Model:
     firsts = dict(zip(reversed(found.words), range(len(found.words) - 1, -1, -1), strict=True))
     kept = slice(None) if len(firsts) == len(found.words) else np.sort(list(firsts.values()))
     words = list(dict.fromkeys(found.words))
-    # With no capital in the vocabulary, nor n-grams to build one from, `Paris` can only be `paris`.
-    is_folded = found.subwords is None and (joined := "".join(words)) == joined.lower()
     settings = {"format": "fasttext" if is_fasttext else "word2vec"} | found.settings
     return Model(
-        Vocabulary(tuple(words), found.counts[kept], Tokenizer(lowercase=is_folded, respell=False)),
+        Vocabulary.from_foreign(words, found.counts[kept], found.subwords is not None),
         found.vectors[kept],
         found.subwords,
         None if found.outputs is None else found.outputs[kept],

@@ -7,8 +7,9 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from jaxemb.config.corpus import PhrasesConfig
 from jaxemb.config.skipgram import SkipgramConfig
-from jaxemb.data.corpus.encoding import Corpus
+from jaxemb.data.corpus.encoding import Corpus, select_words
 from jaxemb.data.corpus.ngrams import bucket_keys, bucket_uses, first_of_each_bucket
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.errors import JaxembError
@@ -35,16 +36,30 @@ def continued_config(start: Model, config: SkipgramConfig) -> SkipgramConfig:
     return replace(config, **fixed)
 
 
-def origins_in(start: Model, corpus: Corpus) -> np.ndarray:
-    """Each corpus word's id in the model, or -1."""
+def continued_corpus(start: Model, corpus: Corpus) -> Corpus:
+    """The corpus with the model's phrases joined, and the model's words kept however rare."""
     words, tokenizer = corpus.vocabulary.words, start.vocabulary.tokenizer
     if corpus.vocabulary.tokenizer != tokenizer and any(tokenizer.normalize(w) != w for w in words):
-        raise JaxembError("encode the text with tokenizer=start.vocabulary.tokenizer")
-    return start.vocabulary.encode(words)
+        raise JaxembError("encode the text with known=start.vocabulary")
+    if corpus.text is None:
+        return corpus
+    listed = tuple(words[at] for at in corpus.vocabulary.phrases)
+    phrases = PhrasesConfig(listed=listed, max_phrases=0) if listed else None
+    return select_words(corpus.text, corpus.min_count, phrases, start.vocabulary)
 
 
-def merge(start: Model, before: Model, after: Model, origins: np.ndarray) -> Model:
-    """All the old and new words, given the new text's model `before` and `after` training."""
+def origins_in(start: Model, corpus: Corpus) -> np.ndarray:
+    """Each corpus word's id in the model, or -1."""
+    return start.vocabulary.encode(corpus.vocabulary.words)
+
+
+def merge(
+    start: Model, before: Model, after: Model, origins: np.ndarray, damped: bool = True
+) -> Model:
+    """All the old and new words, given the new text's model `before` and `after` training.
+
+    Unless `damped`, each word and n-gram keeps all of its change.
+    """
     assert start.outputs is not None
     assert after.outputs is not None
     is_new = origins < 0
@@ -53,7 +68,12 @@ def merge(start: Model, before: Model, after: Model, origins: np.ndarray) -> Mod
     counts = np.pad(start.vocabulary.counts, (0, is_new.sum()))
     counts[places] += after.vocabulary.counts
     shares = (after.vocabulary.counts / counts[places]).astype(np.float32)[:, None]
+    shares = shares if damped else np.ones_like(shares)
     order = np.argsort(-counts, kind="stable")
+    joined = np.append(start.vocabulary.phrases, places[after.vocabulary.phrases])
+    joined = joined[np.sort(np.unique(joined, return_index=True)[1])]
+    phrases = np.argsort(order)[joined].astype(np.int32)
+    spelt = tuple(words[at] for at in order)
 
     def blend(old: np.ndarray, new: np.ndarray) -> np.ndarray:
         table = np.pad(old, [(0, len(words) - len(old)), (0, 0)])
@@ -61,15 +81,15 @@ def merge(start: Model, before: Model, after: Model, origins: np.ndarray) -> Mod
         return table[order]
 
     return Model(
-        Vocabulary(tuple(words[at] for at in order), counts[order], start.vocabulary.tokenizer),
+        Vocabulary(spelt, counts[order], start.vocabulary.tokenizer, phrases),
         blend(start.vectors, after.vectors),
-        start.subwords and _merge_ngrams(start, before, after),
+        start.subwords and _merge_ngrams(start, before, after, damped),
         blend(start.outputs, after.outputs),
         (*start.history, *after.history),
     )
 
 
-def _merge_ngrams(start: Model, before: Model, after: Model) -> Subwords | None:
+def _merge_ngrams(start: Model, before: Model, after: Model, damped: bool) -> Subwords | None:
     old, first, last = start.subwords, before.subwords, after.subwords
     if old is None or first is None or last is None:
         return old
@@ -80,6 +100,7 @@ def _merge_ngrams(start: Model, before: Model, after: Model) -> Subwords | None:
         for model in (after, start)
     )
     shares = (new_uses / (new_uses + old_uses).clip(min=1)).astype(np.float32)
+    shares = shares if damped else np.ones_like(shares)
 
     # Buckets that shared a row both before and now moved alike, and go on sharing one.
     rows = np.stack([old_rows, last.rows_of(hashes)])
