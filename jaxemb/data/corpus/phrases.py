@@ -2,19 +2,24 @@
 
 import warnings
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from jaxemb.config.corpus import MAX_PHRASE_WORDS, PhrasesConfig
-from jaxemb.data.corpus import runs
 from jaxemb.data.corpus.counting import Text, matching, places_in, strings
 from jaxemb.data.corpus.marks import BREAK
 from jaxemb.data.corpus.matching import Matcher, extend
-from jaxemb.data.corpus.runs import Runs
+from jaxemb.data.corpus.runs import COMMON_SHARE, Runs, count_runs
 from jaxemb.data.corpus.vocabulary import words_in
 
-_COMMON_SHARE = 1e-3
+# A rare run's evidence is thin. One that occurs this often gets half of its score.
+_TRUSTED_COUNT = 30
+# Ready tokens may be punctuation or hold it, and a word with `_` could not be told from two.
+_ODD_TOKEN = r"^[^\pL\pN]|[_\s\pZ]|[.,;:!?)\]]$"
+# In scripts without capitals, such as Chinese, a whole word is often this short.
+_SHORT_TOKEN = r"^[\p{Ll}\p{Lu}\pN]{1,2}$"
 
 
 class Found(NamedTuple):
@@ -39,9 +44,7 @@ def find_phrases(text: Text, config: PhrasesConfig) -> Found:
     """The listed phrases, then the best that are found, and then the lexicon's others."""
     chosen = [_count_listed(text, config.listed)]
     if config.max_phrases or config.lexicon:
-        frequent = text.counts[text.counts >= config.phrase_count]
-        is_common = frequent > _COMMON_SHARE * text.total_words
-        levels = runs.count_runs(text, config.phrase_count, MAX_PHRASE_WORDS + 1, is_common)
+        levels = count_runs(text, config.phrase_count, MAX_PHRASE_WORDS + 1)
         scored = score_runs(text, levels)
         scored = scored.take(np.lexsort((*scored.parts.T, -scored.scores)))
         best = min(config.max_phrases, np.count_nonzero(scored.scores > config.min_score))
@@ -52,35 +55,82 @@ def find_phrases(text: Text, config: PhrasesConfig) -> Found:
 
 
 def score_runs(text: Text, levels: list[Runs]) -> Found:
+    """Each run that could be a phrase. Its score is a product of factors from 0 to 1."""
     words, total = levels[0], text.total_words
-    tokens = text.tokens[: len(words.counts)]
-    has_letter, is_odd = matching(tokens, r"\pL"), matching(tokens, r"^[^\pL\pN]|[_\s]|[.,;:!?)]$")
-    ends = words.sides[:, runs.ENDS_CLAUSE]
-    is_connector = (words.counts > _COMMON_SHARE * total) & (ends < 0.04)
-    is_connector &= words.sides[:, runs.IS_NAME] < 0.25
+    tokens, shares = text.tokens[: len(words.counts)], words.counts / total
+    is_odd, has_letter = matching(tokens, _ODD_TOKEN), matching(tokens, r"\pL")
+    is_short = matching(tokens, _SHORT_TOKEN)
+    usual_end = words.ends_clause @ words.counts / max(1, words.counts.sum())
+    is_connector, cannot_start, seldom_starts = _function_words(levels, shares, usual_end)
+
     found = []
     for length in range(2, MAX_PHRASE_WORDS + 1):
-        level, longer = levels[length - 1 : length + 1]
-        head = tail = np.arange(len(level.counts))
-        heads, tails = [], []
-        for each in range(length - 1, 0, -1):
-            head, tail = levels[each].heads[head], levels[each].tails[tail]
-            heads.append(levels[each - 1].counts[head] / total)
-            tails.append(levels[each - 1].counts[tail] / total)
-        share = level.counts / total
-        chance = np.max(np.array(heads) * np.array(tails[::-1]), axis=0, initial=0)
-        cohesion = (np.log(share / chance) / -np.log(share)).clip(0, 1)
-        extended = np.zeros(len(share), np.int64)
-        np.maximum.at(extended, longer.heads, longer.counts)
-        np.maximum.at(extended, longer.tails, longer.counts)
-        sides, edges = level.sides.T, level.words[:, [0, -1]]
-        closes = sides[runs.ENDS_CLAUSE] + 0.2 * sides[runs.BEFORE_COMMON]
-        opens = sides[runs.AFTER_COMMON] + 0.5 * sides[runs.STARTS_CLAUSE]
-        scores = cohesion * np.sqrt(closes.clip(max=0.5) * opens * (1 - extended / level.counts))
-        scores *= (has_letter & ~is_connector)[edges].all(axis=1)
-        parts = np.pad(level.words, [(0, 0), (0, MAX_PHRASE_WORDS - length)], constant_values=-1)
-        found.append(Found(parts, level.counts, scores).take(~is_odd[level.words].any(axis=1)))
+        runs, longer = levels[length - 1 : length + 1]
+        first, last, counts = runs.words[:, 0], runs.words[:, -1], runs.counts
+        scores = _cohesion(levels[:length], total) * counts / (counts + _TRUSTED_COUNT)
+        # A term is whole: no one word extends it, and its surroundings vary.
+        for shorter in longer.heads, longer.tails:
+            extended = np.zeros_like(counts)
+            np.maximum.at(extended, shorter, longer.counts)
+            scores *= (1 - extended / counts) ** 0.35
+        scores *= (1 - runs.repeated) ** 0.7
+        # It stands where a noun does: after a function word, and often last in its clause.
+        opens = runs.follows_common + runs.starts_clause / 4
+        closes = runs.ends_clause + runs.precedes_common / 7
+        scores *= _reaches(opens, 0.7) ** 0.3 * _reaches(closes, 3 * usual_end) ** 0.5
+        scores *= _reaches(words.ends_clause[last], 2 * usual_end) ** 0.4
+        # Long runs, inner function words and letters or units at an edge are more often no term.
+        doubts = length - 2 + is_connector[runs.words[:, 1:-1]].sum(axis=1)
+        scores *= 0.55 ** (doubts + (is_short[first] | is_short[last]))
+        # A word that is mostly found in this run is no function word, however small the text.
+        is_free = 2 * counts < words.counts[first], 2 * counts < words.counts[last]
+        scores *= np.where(seldom_starts[first] & is_free[0], 0.25, 1)
+        scores *= ~(cannot_start[first] & is_free[0]) & ~(is_connector[last] & is_free[1])
+        scores *= has_letter[first] & has_letter[last]
+        parts = np.pad(runs.words, [(0, 0), (0, MAX_PHRASE_WORDS - length)], constant_values=-1)
+        found.append(Found(parts, counts, scores).take(~is_odd[runs.words].any(axis=1)))
     return Found(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _cohesion(levels: list[Runs], total: int) -> np.ndarray:
+    """The longest runs' normalised pointwise mutual information, where they split most easily."""
+    head = tail = np.arange(len(levels[-1].counts))
+    heads, tails = [], []
+    for runs, shorter in pairwise(reversed(levels)):
+        head, tail = runs.heads[head], runs.tails[tail]
+        heads.append(shorter.counts[head] / total)
+        tails.append(shorter.counts[tail] / total)
+    share, chance = levels[-1].counts / total, np.multiply(heads, tails[::-1]).max(axis=0)
+    return np.clip(np.log(share / chance) / -np.log(share), 0, 1)
+
+
+def _reaches(shares: np.ndarray, enough: float) -> np.ndarray:
+    """It is 1 if `enough` is 0, so text with no punctuation is judged by its other evidence."""
+    return np.minimum(1, (shares + 0.02) / (enough + 0.02))
+
+
+def _function_words(
+    levels: list[Runs], shares: np.ndarray, usual_end: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """[words] Which are connectors, which cannot start a term, and which seldom do.
+
+    They are told by their use, so that no language needs a list.
+    """
+    words, pairs = levels[:2]
+    is_plain = words.has_capital < 0.25
+    is_connector = (shares > COMMON_SHARE) & (words.ends_clause <= usual_end / 4)
+    # German verbs end clauses as nouns do, but do not follow articles.
+    is_connector |= (shares > 2 * COMMON_SHARE) & (words.follows_common < 0.3)
+    is_connector &= is_plain
+    # `new` and `clinical` end no clause either, but stand between a function word and a noun.
+    is_adjective = (words.follows_common >= 0.5) & (words.precedes_common <= 0.3)
+    cannot_start = is_connector & ~(is_adjective & (shares < 3 * COMMON_SHARE))
+    # Unlike adjectives, `its`, `within` and `might` almost never follow the commonest word, `the`.
+    after_top, is_after = np.zeros(len(shares)), pairs.words[:, 0] == 0
+    after_top[pairs.words[is_after, 1]] = pairs.counts[is_after]
+    seldom_starts = is_plain & (shares > COMMON_SHARE / 10) & is_connector[:1].any()
+    seldom_starts &= after_top < shares[:1].sum() * words.counts / 4
+    return is_connector, cannot_start, seldom_starts
 
 
 def _count_listed(text: Text, phrases: tuple[str, ...]) -> Found:
