@@ -64,7 +64,7 @@ def _train(case: str, flags: list[str]) -> dict[str, float]:
     command = [
         sys.executable,
         "-m",
-        "train.pretrain",
+        "benchmarks.training.loopback",
         "--json",
         "--no-progress",
         "--no-cache",

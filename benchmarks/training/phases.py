@@ -57,7 +57,7 @@ def main(corpus: list[Path], config: SkipgramConfig = SkipgramConfig()) -> None:
         watch(phase, *place.split(":"))
     calls["importing"].append(time.perf_counter() - started)
     with tempfile.TemporaryDirectory() as folder:
-        text = TextFlags(corpus=corpus, cache=False)
+        text = TextFlags(corpus=tuple(map(str, corpus)), cache=False)
         train.pretrain.main(text, out=Path(folder), skipgram_config=config, progress=False)
     calls["all"].append(time.perf_counter() - started)
     print_table(

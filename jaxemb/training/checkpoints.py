@@ -4,6 +4,7 @@ A checkpoint is stored as a model is, so it is replaced all at once and its part
 """
 
 import json
+import math
 import shutil
 import signal
 import threading
@@ -11,18 +12,22 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import filelock
 import numpy as np
 
+from jaxemb.checks import Range, check
 from jaxemb.data.corpus.encoding import Corpus
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model
 from jaxemb.model.storage import store
 
 INTERVAL = 60.0
+Interval = Annotated[float, Range(0, math.inf)]
+"""Seconds between saves. At infinity, only a signal makes one."""
 # Saves are at least this many times as far apart as they are long.
 _PATIENCE = 50
 _FORMAT = "jaxemb-checkpoint"
@@ -38,8 +43,10 @@ class Checkpoints:
     def __init__(
         self, folder: str | Path, *, resume: bool = False, interval: float = INTERVAL
     ) -> None:
-        self.folder, self._resume, self._interval = Path(folder), resume, interval
-        self._due = time.monotonic() + interval
+        self.folder = Path(check("folder", folder, str | PathLike))
+        self._resume = check("resume", resume, bool)
+        self._interval: float = check("interval", interval, Interval)
+        self._due = time.monotonic() + self._interval
         self._lock = filelock.FileLock(self.folder / _LOCK, timeout=0)
         self._made = [each for each in self.folder.parents if not each.exists()]
 
@@ -58,9 +65,11 @@ class Checkpoints:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         is_finished = kind is None or not self._saved()
-        for slot in self.folder.glob("state-*") if is_finished else ():
-            (slot / store.MANIFEST).unlink(missing_ok=True)  # First, so that no half state is seen.
-            shutil.rmtree(slot)
+        for state in self.folder.glob("state-*") if is_finished else ():
+            (state / store.MANIFEST).unlink(
+                missing_ok=True
+            )  # First, so that no half state is seen.
+            shutil.rmtree(state)
         self._lock.release()
         with suppress(OSError):  # Folders that hold anything else stay.
             (self.folder / _LOCK).unlink(missing_ok=True)
@@ -70,9 +79,11 @@ class Checkpoints:
     def _saved(self) -> list[Path]:
         return list(self.folder.glob(f"state-*/{store.MANIFEST}"))
 
-    def slot(self, name: str, identity: dict[str, Any]) -> "Slot":
+    def named(self, name: str, identity: dict[str, Any]) -> "Checkpoint":
         """`identity` is what must be the same for a run to resume from this state."""
-        return Slot(self, self.folder / f"state-{name}", json.loads(json.dumps(identity)))
+        return Checkpoint(self, self.folder / f"state-{name}", json.loads(json.dumps(identity)))
+
+    slot = named
 
     def is_due(self) -> bool:
         return time.monotonic() >= self._due
@@ -82,7 +93,7 @@ class Checkpoints:
         self._due = time.monotonic() + wait
 
 
-class Slot:
+class Checkpoint:
     """One state of a run."""
 
     def __init__(self, owner: Checkpoints, folder: Path, identity: dict[str, Any]) -> None:
@@ -102,12 +113,16 @@ class Slot:
                 f"{name} was {old.get(name)} and is {new.get(name)}" for name in names
             )
             raise JaxembError(f"cannot resume from {self.owner.folder}: {listed}")
-        return manifest["figures"], arrays
+        # Windows cannot replace or delete a file while a map of it is held.
+        return manifest["figures"], {name: np.array(array) for name, array in arrays.items()}
 
     def save(self, figures: dict[str, Any], arrays: dict[str, Any]) -> None:
         started, manifest = time.monotonic(), {"identity": self._identity, "figures": figures}
         store.write(self._folder, _FORMAT, manifest, {n: np.asarray(a) for n, a in arrays.items()})
         self.owner.note_save(time.monotonic() - started)
+
+
+Slot = Checkpoint
 
 
 def fingerprint(subject: Corpus | Model) -> str:

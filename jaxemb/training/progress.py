@@ -6,8 +6,6 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from jaxemb.training.pretrain.plan import Plan
-
 Item = TypeVar("Item")
 
 
@@ -19,16 +17,15 @@ def track(items: Iterable[Item], name: str, total: int, *, visible: bool) -> Ite
 
 @contextmanager
 def progress_bar(
-    plan: Plan, rounds: int, *, visible: bool
+    words: int, epochs: int, rounds_per_epoch: int, rounds: int, *, visible: bool
 ) -> Iterator[Callable[[int, float], None]]:
     """Yields a function to call after each round, with its epoch and that epoch's mean loss.
 
     `rounds` were done before.
     """
-    epochs, words = plan.config.epochs, plan.corpus.total_words
     with tqdm(
         total=epochs * words,
-        initial=rounds * words // plan.rounds_per_epoch,
+        initial=rounds * words // rounds_per_epoch,
         desc=f"epoch 1/{epochs}",
         unit=" words",
         unit_scale=True,
@@ -42,8 +39,8 @@ def progress_bar(
             rounds += 1
             bar.set_description_str(f"epoch {epoch + 1}/{epochs}", refresh=False)
             bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
-            bar.update(rounds * words // plan.rounds_per_epoch - bar.n)
-            if rounds % plan.rounds_per_epoch == 0:
+            bar.update(rounds * words // rounds_per_epoch - bar.n)
+            if rounds % rounds_per_epoch == 0:
                 bar.refresh()
 
         yield advance

@@ -16,7 +16,8 @@ def test_bands_agree_with_an_eigendecomposition():
     np.testing.assert_allclose(bands.middle, basis[:, 1:8] @ basis[:, 1:8].T, atol=1e-3)
     assert (bands.shares >= shares[[0, 1, 8]]).all()
 
-    scaled = bounds.split(jnp.float32(basis.T), jnp.array([[2.0, 3.0, 5.0]]), bands).join()
+    split = bounds.split(jnp.float32(basis.T), bands, jnp.array([[2.0, 3.0, 5.0]]))
+    scaled = bounds.join(split, bands.stiffest, jnp.ones((1, 3)))
     np.testing.assert_allclose(scaled @ basis, np.diag([2] + [3] * 7 + [5] * 24), atol=1e-2)
 
 

@@ -48,11 +48,21 @@ SHIFT = np.log(CONFIG.negatives)
 
 @pytest.mark.parametrize(("window", "expected"), [(1, [1]), (3, [12 / 11, 6 / 11, 4 / 11])])
 def test_a_context_weighs_one_over_its_distance_and_all_as_much_as_fasttexts(window, expected):
-    nearness = Shape(window, 5).nearness
+    nearness = Shape.of(replace(CONFIG, window=window)).nearness
     for center, row in enumerate(nearness):
         wanted = np.pad(expected[::-1] + [0] + expected, (center, 100))[: len(row)]
         np.testing.assert_allclose(row, wanted, rtol=1e-6)
-    assert nearness.sum() == pytest.approx(Shape(window, 5, is_paper=True).nearness.sum())
+    assert nearness.sum() == pytest.approx(Shape.of(replace(PAPER, window=window)).nearness.sum())
+
+
+def test_a_recipe_is_only_its_values(state, batch):
+    spelt_out = replace(CONFIG, context_weights=(3, 2, 1), shift=0, start_scale=1)
+    assert spelt_out.with_recipe("default").values == CONFIG.values
+    found, wanted = (
+        (skipgram.init(KEY, state.layout, config), skipgram.make_tiles(KEY, batch, config))
+        for config in (spelt_out, PAPER)
+    )
+    jax.tree.map(np.testing.assert_array_equal, found, wanted)
 
 
 @pytest.mark.parametrize(("config", "share"), [(CONFIG, 0), (PAPER, 1 / 3)])
@@ -155,7 +165,7 @@ def test_a_step_too_large_is_scaled_to_a_load_of_two(state, batch):
     tables = (
         objective.Table(jnp.asarray(table), jnp.zeros(len(table))) for table in (inputs, outputs)
     )
-    moved, _, _ = objective.update(*tables, tiles, rate)
+    moved, _, _ = objective.descend(*tables, jnp.arange(len(inputs)), tiles, rate)
     scaled = changes / np.maximum(1, loads / 2)[:, None]
     np.testing.assert_allclose(moved.vectors - inputs, scaled, atol=1e-4)
 
@@ -206,12 +216,13 @@ def test_the_loss_trains_with_adam(corpus, words):
     assert planted.purity(jaxemb.to_model(KEY, params, plan, []), words) > 0.95
 
 
-def test_the_stock_loss_as_a_users_loss_takes_the_same_step(state, batch):
-    stock, info = skipgram.step(KEY, state, batch, CONFIG)
-    own, own_info = skipgram.step(KEY, state, batch, CONFIG, skipgram.tile_loss)
-    for a, b in zip(stock.params, own.params, strict=True):
-        np.testing.assert_allclose(a, b, atol=1e-4)
-    assert own_info.loss == pytest.approx(float(info.loss), rel=1e-4)
+def test_a_step_uses_up_its_tables_only_if_asked(state, batch):
+    wanted, _ = skipgram.step(KEY, state, batch, CONFIG)
+    spare = state._replace(params=jax.tree.map(jnp.copy, state.params))
+    found, _ = skipgram.step(KEY, spare, batch, CONFIG, donate=True)
+    jax.tree.map(np.testing.assert_array_equal, found, wanted)
+    assert spare.params.inputs.is_deleted()
+    assert not any(array.is_deleted() for array in jax.tree.leaves(state))
 
 
 CBOW = replace(CONFIG, architecture="cbow")

@@ -42,7 +42,8 @@ def test_each_epoch_holds_every_token_once_and_no_window_crosses_a_line(lines, l
 
 def test_replicas_share_out_every_token_once():
     batch = next(jaxemb.batches(KEY, numbered(1, 20_000)))
-    schedules = [tiles.schedule(KEY, batch, tiles.Shape(5, 5), replica, 3) for replica in range(3)]
+    shape = tiles.Shape.of(jaxemb.SkipgramConfig())
+    schedules = [tiles.schedule(KEY, batch, shape, replica, 3) for replica in range(3)]
     starts = np.concatenate([schedule.starts[: schedule.steps].ravel() for schedule in schedules])
     assert sorted(starts[starts < batch.size]) == list(range(0, batch.size, tiles.CENTERS))
 

@@ -1,4 +1,4 @@
-"""The bounds of `algorithms/bounds.py`, on settings and text that break unbounded sums."""
+"""The bounds of `skipgram/bounds.py`, on settings and text that break unbounded sums."""
 
 import numpy as np
 import pytest

@@ -81,14 +81,18 @@ def round_loads(step_loads: jax.Array, bands: Bands) -> jax.Array:
     return -jnp.expm1(-_SHARE_MARGIN * step_loads[..., None] * bands.shares)
 
 
-def pair_curvature(errors: jax.Array, likelihoods: jax.Array) -> jax.Array:
-    """A pair's part in a step's load, from its rate x w x r and its 1 - r."""
-    return errors * jnp.maximum(likelihoods, 1 / 3)
-
-
-def partner_weight(vectors: jax.Array) -> jax.Array:
-    """|v|^2, or 1 if that is more: two short vectors can still throw each other outwards."""
-    return jnp.maximum(jnp.sum(vectors**2, axis=-1), 1)
+def step_loads(
+    rates: jax.Array, likelihoods: jax.Array, centers: jax.Array, targets: jax.Array
+) -> tuple[jax.Array, jax.Array]:
+    """The load h of each centre and each target of some tiles, from each pair's rate x w."""
+    curvatures = rates * (1 - likelihoods) * jnp.maximum(likelihoods, 1 / 3)
+    center_sizes, target_sizes = (
+        jnp.maximum(jnp.sum(vectors**2, axis=-1), 1) for vectors in (centers, targets)
+    )
+    return (
+        jnp.sum(curvatures * target_sizes[:, None, :], axis=2),
+        jnp.sum(curvatures * center_sizes[:, :, None], axis=1),
+    )
 
 
 def step_scale(load: jax.Array) -> jax.Array:
@@ -109,21 +113,20 @@ def ngram_scale(load: jax.Array) -> jax.Array:
 class Split(NamedTuple):
     """Changes [n, dim], taken apart by band once so that they can be scaled many times."""
 
-    whole: jax.Array
-    middle: jax.Array
     stiffest: jax.Array
-    """[n] The length along `direction`."""
-    direction: jax.Array
-    scales: jax.Array
-    """[n, 3] Applied in every `join`."""
-
-    def join(self, scales: jax.Array | float = 1.0) -> jax.Array:
-        """[n, dim] The changes, with their bands multiplied by `scales` [n, 3]."""
-        stiffest, middle, rest = (self.scales * scales).T[:, :, None]
-        along = (stiffest - rest) * self.stiffest[:, None]
-        return rest * self.whole + (middle - rest) * self.middle + along * self.direction
+    """[n, 1] The length along that direction."""
+    middle: jax.Array
+    rest: jax.Array
 
 
-def split(changes: jax.Array, scales: jax.Array, bands: Bands) -> Split:
-    """Take changes [n, dim] apart, to be multiplied by `scales` [n, 3]."""
-    return Split(changes, changes @ bands.middle, changes @ bands.stiffest, bands.stiffest, scales)
+def split(changes: jax.Array, bands: Bands, scales: jax.Array) -> Split:
+    """Take changes [n, dim] apart, and multiply their bands by `scales` [n, 3]."""
+    along, middle = (changes @ bands.stiffest)[:, None], changes @ bands.middle
+    rest = changes - middle - along * bands.stiffest
+    return Split(scales[:, :1] * along, scales[:, 1:2] * middle, scales[:, 2:] * rest)
+
+
+def join(changes: Split, stiffest: jax.Array, scales: jax.Array) -> jax.Array:
+    """[n, dim] The changes, with their bands multiplied by `scales` [n, 3]."""
+    along = scales[:, :1] * changes.stiffest
+    return along * stiffest + scales[:, 1:2] * changes.middle + scales[:, 2:] * changes.rest

@@ -1,4 +1,8 @@
-"""One bounded gradient step on tiles, for words that have a plain vector each."""
+"""What skip-gram learns: the scores, the loss, and a step along its gradient.
+
+Training differentiates `tile_loss` as it stands here. The equations' numbers are those of Liu and
+Jiang, "Learning Multi-Prototype word representation based on subword information".
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,53 +11,139 @@ import jax
 import jax.numpy as jnp
 
 from jaxemb.algorithms.skipgram import bounds
-from jaxemb.algorithms.skipgram.indexing import add, take
-from jaxemb.algorithms.skipgram.tiles import Tiles, transposed
+from jaxemb.algorithms.skipgram.subwords import Layout, add, mean_of_rows, take
+
+CENTERS = 16
+"""The centre words of a tile."""
+
+# Keeps a hopeless pair's loss finite. `log_sigmoid` needs none, but makes a step 15% slower.
+_FLOOR = 1e-30
+
+
+class Params(NamedTuple):
+    """The trained tables. Columns past `dim` are zero and stay so; whole cache lines are faster."""
+
+    inputs: jax.Array
+    """[rows, width] Words' own rows, then the rows of shared n-grams."""
+    outputs: jax.Array
+    """[words, width]"""
+
+
+class Tiles(NamedTuple):
+    """Weighted word pairs: in each tile, every centre with every target."""
+
+    centers: jax.Array
+    """[tiles, centers] Vocabulary ids."""
+    targets: jax.Array
+    """[tiles, targets] Vocabulary ids."""
+    weights: jax.Array
+    """[tiles, centers, targets] How many times each pair counts."""
+    signs: jax.Array
+    """[targets] +1 for a context and -1 for a negative. In CBOW, [means, targets]."""
+    pairs: jax.Array
+    """The total weight of the positive pairs."""
+    shift: jax.Array | float
+    """What is taken off every product of two vectors, to give its score. The paper's is 0."""
+    pooling: jax.Array | None = None
+    """CBOW only. [tiles, means, centers] The words' weights in the means that `weights` is for."""
+
+    def margins(self, centers: jax.Array, targets: jax.Array) -> jax.Array:
+        """[tiles, centers, targets] The scores s(w, c) = u_w · v_c of equation 3, times the signs.
+
+        With u_w made from the word's n-grams by `subwords`, that is equation 5.
+        """
+        return self.signs * (jnp.einsum("bcd,btd->bct", centers, targets) - self.shift)
+
+    def pool(self, vectors: jax.Array) -> jax.Array:
+        """What predicts the targets, given the vectors [tiles, centers, width] of `centers`."""
+        if self.pooling is None:
+            return vectors
+        totals = self.pooling.sum(axis=2, keepdims=True)
+        return regroup((self.pooling / jnp.where(totals > 0, totals, 1)) @ vectors)
+
+    def unpool(self, changes: jax.Array) -> jax.Array:
+        """Give each word the changes [tiles, means, ...] of its means, undivided as in word2vec."""
+        if self.pooling is None:
+            return changes
+        # Left to itself, XLA folds the transpose into the product and picks a slower kernel.
+        by_word = jax.lax.optimization_barrier(self.pooling.swapaxes(1, 2))
+        return jnp.einsum("bcm,bm...->bc...", by_word, regroup(changes))
+
+
+def regroup(values: jax.Array) -> jax.Array:
+    """For CBOW, swap each 16 tiles with the 16 places in a tile. Twice gives the values back."""
+    by_step = values.reshape(-1, CENTERS, CENTERS, *values.shape[2:])
+    return by_step.swapaxes(1, 2).reshape(values.shape)
+
 
 TileLoss = Callable[[jax.Array, jax.Array, Tiles], jax.Array]
-"""A summed loss, from the vectors of some tiles' centres and targets. See `skipgram.tile_loss`."""
+"""A summed loss, with the arguments of `tile_loss`."""
+
+
+def tile_loss(centers: jax.Array, targets: jax.Array, tiles: Tiles) -> jax.Array:
+    """Equation 4, negated and summed: -log σ(s(w, c)) - Σ_negatives log σ(-s(w, n)).
+
+    It stands in for the softmax of equation 2. The vectors are [tiles, centers or targets, width].
+    """
+    likelihoods = jax.nn.sigmoid(tiles.margins(centers, targets))
+    return -jnp.sum(tiles.weights * jnp.log(likelihoods + _FLOOR))
+
+
+@jax.jit
+def loss(params: Params, layout: Layout, tiles: Tiles) -> jax.Array:
+    """Equation 1, negated: the mean of `tile_loss` over the pairs, as a function of the tables.
+
+    In CBOW, u is the mean of a context's vectors, and c is the word in its middle.
+    """
+    centers = tiles.pool(mean_of_rows(params.inputs, layout, tiles.centers))
+    total = tile_loss(centers, params.outputs[tiles.targets], tiles)
+    return total / jnp.where(tiles.pairs > 0, tiles.pairs, 1)
 
 
 class Table(NamedTuple):
-    """Vectors in training."""
+    """The vectors of a round's words, in training."""
 
     vectors: jax.Array
-    """[n, dim]"""
+    """[n, width]"""
     loads: jax.Array
     """[n] The total load of the steps that each has taken; see `bounds`."""
 
 
-def update(
-    inputs: Table, outputs: Table, tiles: Tiles, rate: jax.Array, loss: TileLoss | None = None
+def descend(
+    inputs: Table,
+    outputs: Table,
+    words: jax.Array,
+    tiles: Tiles,
+    rate: jax.Array,
+    loss: TileLoss = tile_loss,
 ) -> tuple[Table, Table, jax.Array]:
-    """Both tables after one step, and the tiles' summed loss before it.
+    """Both tables after one bounded gradient step, and the summed loss before it.
 
-    Another `loss` is followed by its gradient, within the bounds that the usual one would have.
+    The tables hold the vocabulary ids `words`, and here `tiles` holds places in them. Another
+    `loss` is followed within the bounds that `tile_loss` would have.
     """
     centers = tiles.pool(take(inputs.vectors, tiles.centers))
     targets = take(outputs.vectors, tiles.targets)
-    likelihoods = jax.nn.sigmoid(tiles.margins(centers, targets))
-    errors = rate * tiles.weights * (1 - likelihoods)
-    if loss is None:
-        total = -jnp.sum(tiles.weights * jnp.log(likelihoods + jnp.finfo(jnp.float32).tiny))
-        # The derivative of -log sigmoid(sign x score) by the score is -sign x (1 - likelihood).
-        pulls = errors * tiles.signs
-        center_changes, target_changes = pulls @ targets, transposed(pulls) @ centers
-    else:
-        total, gradients = jax.value_and_grad(loss, (0, 1))(centers, targets, tiles)
-        center_changes, target_changes = (-rate * gradient for gradient in gradients)
+    by_id = tiles._replace(centers=take(words, tiles.centers), targets=take(words, tiles.targets))
+    total, (center_slopes, target_slopes) = jax.value_and_grad(loss, (0, 1))(
+        centers, targets, by_id
+    )
 
-    curvatures = bounds.pair_curvature(errors, likelihoods)
-    center_loads = jnp.sum(curvatures * bounds.partner_weight(targets)[:, None, :], axis=2)
-    target_loads = jnp.sum(curvatures * bounds.partner_weight(centers)[:, :, None], axis=1)
-    inputs = _add_bounded(inputs, tiles.centers, *map(tiles.unpool, (center_changes, center_loads)))
-    outputs = _add_bounded(outputs, tiles.targets, target_changes, target_loads)
+    likelihoods = jax.nn.sigmoid(tiles.margins(centers, targets))  # XLA computes these once.
+    center_loads, target_loads = bounds.step_loads(
+        rate * tiles.weights, likelihoods, centers, targets
+    )
+    center_slopes, center_loads = tiles.unpool(center_slopes), tiles.unpool(center_loads)
+    inputs = _move(inputs, tiles.centers, center_slopes, center_loads, rate)
+    outputs = _move(outputs, tiles.targets, target_slopes, target_loads, rate)
     return inputs, outputs, total
 
 
-def _add_bounded(table: Table, words: jax.Array, changes: jax.Array, loads: jax.Array) -> Table:
+def _move(
+    table: Table, places: jax.Array, slopes: jax.Array, loads: jax.Array, rate: jax.Array
+) -> Table:
     # A word can occur many times in a step. Its running total gives their sum without a sort.
-    totals = add(table.loads, words, loads)
-    scales = bounds.step_scale(take(totals, words) - take(table.loads, words))
+    totals = add(table.loads, places, loads)
+    scales = -rate * bounds.step_scale(take(totals, places) - take(table.loads, places))
     scales = jax.lax.optimization_barrier(scales)  # Or XLA gathers them anew for each column.
-    return Table(add(table.vectors, words, scales[..., None] * changes), totals)
+    return Table(add(table.vectors, places, scales[..., None] * slopes), totals)

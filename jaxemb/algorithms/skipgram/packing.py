@@ -6,7 +6,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
-from jaxemb.algorithms.skipgram.indexing import take
+from jaxemb.algorithms.skipgram.subwords import take
 from jaxemb.algorithms.skipgram.tiles import Batch
 
 

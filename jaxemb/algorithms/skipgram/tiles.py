@@ -8,16 +8,18 @@ from each run, so that each one's word is a negative for the others and no more 
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax import lax
 
-from jaxemb.algorithms.skipgram.indexing import take
+from jaxemb.algorithms.skipgram.objective import CENTERS, Tiles, regroup
+from jaxemb.algorithms.skipgram.subwords import take
 from jaxemb.config.skipgram import SkipgramConfig
 
-CENTERS = 16
 # Tiles in a step on a CPU. Each lane reads its own stretch of the batch, to mix topics.
 LANES = 16
 SIMD_WIDTH = 16
@@ -41,18 +43,24 @@ class Batch(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """The settings that fix a tile's shape."""
+    """The settings that fix a tile's shape and weights."""
 
-    window: int
+    by_distance: tuple[float, ...]
+    """The relative weight of a context at each distance, from 1 to the window."""
     negatives: int
-    is_cbow: bool = False
-    lanes: int = LANES
-    is_paper: bool = False
+    shift: float
+    is_cbow: bool
+    lanes: int
 
     @classmethod
     def of(cls, config: SkipgramConfig) -> "Shape":
+        shift = config.values.shift * math.log(config.negatives)
         is_cbow = config.architecture == "cbow"
-        return cls(config.window, config.negatives, is_cbow, config.lanes or LANES, config.is_paper)
+        return cls(config.by_distance, config.negatives, shift, is_cbow, config.lanes or LANES)
+
+    @property
+    def window(self) -> int:
+        return len(self.by_distance)
 
     @property
     def contexts(self) -> int:
@@ -70,66 +78,11 @@ class Shape(NamedTuple):
         return np.repeat(np.array([1, -1], np.float32), [self.contexts, self.shared_negatives])
 
     @property
-    def shift(self) -> float:
-        """The log odds against a pair being real, which the vectors' common mean must else hold."""
-        return 0.0 if self.is_paper else math.log(self.negatives)
-
-    @property
     def nearness(self) -> np.ndarray:
         """[centers, targets] A context's weight. Each side's add up to fastText's mean radius."""
         offsets = np.arange(len(self.signs)) - (self.window + np.arange(CENTERS)[:, None])
-        distances = np.arange(1, self.window + 1)
-        # The paper's is how often a window of random radius holds that distance.
-        weights = distances[::-1] if self.is_paper else 1 / distances
-        weights = weights * (distances.mean() / weights.sum())
+        weights = np.array(self.by_distance) * ((self.window + 1) / 2 / sum(self.by_distance))
         return np.pad(weights, 1).take(np.abs(offsets), mode="clip").astype(np.float32)
-
-
-class Tiles(NamedTuple):
-    """Weighted word pairs."""
-
-    centers: jax.Array
-    """[tiles, centers]"""
-    targets: jax.Array
-    """[tiles, targets]"""
-    weights: jax.Array
-    """[tiles, centers, targets] How many times each pair counts."""
-    signs: jax.Array
-    """[targets] +1 for a context and -1 for a negative. In CBOW, [means, targets]."""
-    pairs: jax.Array
-    """The total weight of the positive pairs."""
-    shift: jax.Array | float
-    """What is taken off every product of two vectors, to give its score."""
-    pooling: jax.Array | None = None
-    """CBOW only. [tiles, means, centers] The words' weights in the means that `weights` is for."""
-
-    def pool(self, vectors: jax.Array) -> jax.Array:
-        """What predicts the targets, given the vectors [tiles, centers, dim] of `centers`."""
-        if self.pooling is None:
-            return vectors
-        totals = self.pooling.sum(axis=2, keepdims=True)
-        return _regroup((self.pooling / jnp.where(totals > 0, totals, 1)) @ vectors)
-
-    def margins(self, centers: jax.Array, targets: jax.Array) -> jax.Array:
-        """[tiles, centers, targets] The scores of pooled and target vectors, times their signs."""
-        return self.signs * (jnp.einsum("bcd,btd->bct", centers, targets) - self.shift)
-
-    def unpool(self, changes: jax.Array) -> jax.Array:
-        """Give each word the changes [tiles, means, ...] of its means, undivided as in word2vec."""
-        if self.pooling is None:
-            return changes
-        return jnp.einsum("bcm,bm...->bc...", transposed(self.pooling), _regroup(changes))
-
-
-def transposed(matrices: jax.Array) -> jax.Array:
-    """Left to itself, XLA folds a transpose into the next product and picks a slower kernel."""
-    return jax.lax.optimization_barrier(matrices.swapaxes(1, 2))
-
-
-def _regroup(values: jax.Array) -> jax.Array:
-    """Swap each 16 lanes with the 16 places in a tile. Twice gives the values back."""
-    by_step = values.reshape(-1, CENTERS, CENTERS, *values.shape[2:])
-    return by_step.swapaxes(1, 2).reshape(values.shape)
 
 
 class Schedule(NamedTuple):
@@ -162,7 +115,7 @@ def tokens_at(batch: Batch, fractions: jax.Array) -> jax.Array:
 
 
 def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tiles:
-    """The tiles of one step of a schedule, in indices into `batch.words`."""
+    """The tiles of one step of a schedule, with places in `batch.words` for ids."""
     inner = slice(shape.window, shape.window + CENTERS)
     positions = starts[:, None] + jnp.arange(shape.contexts) - shape.window
     in_text = (positions >= 0) & (positions < batch.size)
@@ -177,7 +130,7 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
     if shape.is_cbow:
         return _cbow_tiles(batch, contexts, positive, shape)
 
-    # Negatives are tokens of the batch, reweighted to stand for fastText's noise distribution.
+    # Negatives are tokens of the batch, reweighted to stand for the noise distribution.
     # Placing each at the sum of two draws takes a tenth of the random numbers.
     negatives = tokens_at(batch, draws[: shape.lanes, None] + draws[shape.lanes :])
     targets = jnp.concatenate([contexts, negatives], axis=1)
@@ -188,11 +141,28 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
 
 
 def _cbow_tiles(batch: Batch, contexts: jax.Array, pooling: jax.Array, shape: Shape) -> Tiles:
-    targets = _regroup(contexts[:, shape.window : shape.window + CENTERS])
-    has_context = _regroup(pooling.sum(axis=2) > 0).astype(np.float32)
+    targets = regroup(contexts[:, shape.window : shape.window + CENTERS])
+    has_context = regroup(pooling.sum(axis=2) > 0).astype(np.float32)
     others = jnp.maximum(has_context.sum(axis=1, keepdims=True) - 1, 1)
     shares = take(batch.noise_weights, targets) * has_context * (shape.negatives / others)
     is_own = np.eye(CENTERS, dtype=np.float32)
     weights = has_context[:, :, None] * (is_own + (1 - is_own) * shares[:, None, :])
     signs = jnp.asarray(2 * is_own - 1)
     return Tiles(contexts, targets, weights, signs, has_context.sum(), shape.shift, pooling)
+
+
+@partial(jax.jit, static_argnames="config")
+def make_tiles(key: jax.Array, batch: Batch, config: SkipgramConfig) -> Tiles:
+    """The input of `loss`: all the pairs that `step` trains on with this key."""
+    shape = Shape.of(config)
+    _, starts, draws = schedule(key, batch, shape)
+    steps = jax.vmap(lambda starts, draws: cut(batch, starts, draws, shape))(starts, draws)
+    return Tiles(
+        centers=lax.collapse(batch.words[steps.centers], 0, 2),
+        targets=lax.collapse(batch.words[steps.targets], 0, 2),
+        weights=lax.collapse(steps.weights, 0, 2),
+        signs=steps.signs[0],
+        pairs=steps.pairs.sum(),
+        shift=shape.shift,
+        pooling=None if steps.pooling is None else lax.collapse(steps.pooling, 0, 2),
+    )

@@ -2,20 +2,28 @@
 
 import math
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import jax
+import jax.numpy as jnp
 import joblib
 import numpy as np
+import psutil
 
-from jaxemb.algorithms.skipgram.subwords import Layout
-from jaxemb.algorithms.skipgram.tiles import CENTERS, LANES
+from jaxemb.algorithms.skipgram import Batch, Layout, TileLoss, make_tiles, padded_width
+from jaxemb.algorithms.skipgram.objective import CENTERS
+from jaxemb.algorithms.skipgram.subwords import on_cpu
+from jaxemb.algorithms.skipgram.tiles import LANES, Shape
+from jaxemb.checks import Count, checked
 from jaxemb.config.skipgram import SkipgramConfig
-from jaxemb.data.corpus.encoding import Corpus
+from jaxemb.data.corpus.encoding import Corpus, for_training
 from jaxemb.data.corpus.rows import Rows, assign_rows
 from jaxemb.data.memory import release_freed_memory
 from jaxemb.data.ragged import starts_of
+from jaxemb.errors import JaxembError
+from jaxemb.model.model import Model
+from jaxemb.training.pretrain import continuing
 
-_NOISE_EXPONENT = 0.5
 # On a few pages of text every word is above any usual threshold, and no pairs would be left.
 _MIN_SUBSAMPLE_COUNT = 10
 
@@ -28,6 +36,7 @@ _ROUND_TOKENS_PER_REPLICA = 250_000
 _MIN_TOKENS_PER_REPLICA = 30_000
 _MAX_DEFAULT_THREADS = 16
 _MAX_LANES, _MIN_STEPS = 512, 48
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,30 +53,59 @@ class Plan:
     """[words] See `Batch.noise_weights`."""
     replicas: int
     rounds_per_epoch: int
+    loss: TileLoss | None = None
+    """What takes the place of `skipgram.tile_loss`."""
+    start: Model | None = None
+    """The model that training goes on from."""
+    damping: bool = True
+
+    @property
+    def loss_name(self) -> str | None:
+        """How histories and checkpoints name a user's loss."""
+        if self.loss is None:
+            return None
+        return getattr(self.loss, "__name__", type(self.loss).__name__)
 
 
+@checked
 def make_plan(
     corpus: Corpus,
-    config: SkipgramConfig,
+    config: SkipgramConfig = SkipgramConfig(),
     *,
-    round_tokens: int | None = None,
+    start: Model | None = None,
+    damping: bool = True,
+    loss: TileLoss | None = None,
+    round_tokens: Count | None = None,
     own_weights: np.ndarray | None = None,
 ) -> Plan:
-    """Lay out the tables and size the rounds. `round_tokens` overrides the size of a batch.
+    """Lay out the tables and size the rounds. `start`, `damping` and `loss` are as in `pretrain`.
 
-    `own_weights` [words] adds to the weight of a word's own row, in multiples of all its rows'.
+    `round_tokens` overrides the size of a batch. `own_weights` [words] adds to the weight of a
+    word's own row, in multiples of all its rows'.
     """
-    counts = corpus.vocabulary.counts
+    config = settle(config, start, damping)
+    if start is not None:
+        corpus = continuing.continued_corpus(start, corpus)
+    if loss is not None:
+        _require_usable(loss, config)
+    corpus = for_training(corpus)
+    counts = corpus.counts
+    if own_weights is not None and (
+        own_weights.shape != counts.shape or not own_weights.min() >= 0
+    ):
+        raise JaxembError("own_weights must hold a number for each word, and none below 0")
     keep = _keep_probabilities(counts, corpus.total_words, config.subsample)
-    kept, noise = keep * counts, counts**_NOISE_EXPONENT
+    kept, noise = keep * counts, counts**config.values.noise_exponent
     noise_weights = (noise / noise.sum()) / (kept / kept.sum())
 
     run_tokens = kept.sum() * config.epochs
     replicas = _replicas(config.replicas, run_tokens)
     round_tokens = round_tokens or _round_tokens(run_tokens, replicas, len(counts))
-    if jax.default_backend() != "cpu" and config.lanes is None:
+    if not on_cpu() and config.lanes is None:
         config = replace(config, lanes=accelerator_lanes(round_tokens / replicas))
     rows = assign_rows(corpus.vocabulary.words, config)
+    in_round = np.sum(-np.expm1(-kept * min(1, round_tokens / kept.sum())))
+    _require_room(config, len(rows.copies) + len(counts), in_round, replicas)
     if own_weights is not None:
         rows.copies[: len(counts)] += own_weights * _sizes(rows)
     layout = _layout(rows)
@@ -82,7 +120,65 @@ def make_plan(
         noise_weights=noise_weights.astype(np.float32),
         replicas=replicas,
         rounds_per_epoch=math.ceil(kept.sum() / round_tokens),
+        loss=loss,
+        start=start,
+        damping=damping,
     )
+
+
+def settle(config: SkipgramConfig, start: Model | None, damping: bool) -> SkipgramConfig:
+    """The settings with all their values, from the recipe or from the model to go on from."""
+    if start is not None:
+        return continuing.continued_config(start, config).resolved(start.trained_with)
+    if not damping:
+        raise JaxembError("damping can be switched off only when training goes on from a model")
+    return config.resolved()
+
+
+def _require_usable(loss: TileLoss, config: SkipgramConfig) -> None:
+    """Trace a user's loss, so that a mistake in it shows before any work."""
+
+    def gradient() -> jax.Array:
+        ids, one = jnp.zeros(1, int), jnp.ones(())
+        tiles = make_tiles(jax.random.key(0), Batch(ids, one[None], ids, ids, ids[0], one), config)
+        centers, targets = (
+            jnp.ones((*words.shape, padded_width(config.dim)))
+            for words in (tiles.centers, tiles.targets)
+        )
+        return jax.grad(loss)(tiles.pool(centers), targets, tiles)
+
+    try:
+        hash(loss)
+        jax.eval_shape(gradient)
+    except Exception as error:
+        raise JaxembError(
+            "loss must be a hashable JAX function from centers, targets and tiles to one number, "
+            f"as `skipgram.tile_loss` is: {error!s:.300}"
+        ) from error
+
+
+def _require_room(config: SkipgramConfig, rows: int, round_words: float, replicas: int) -> None:
+    """Refuse a run that cannot fit. Its first tables are made whole, on one device."""
+    shape, width = Shape.of(config), padded_width(config.dim)
+    step = shape.lanes * len(shape.signs) * 2 * (width + CENTERS)
+    replica = 2 * round_words * width + step + 2 * width**2
+    side_by_side = replicas if uses_threads() else 1
+    training = rows * width + 5 * round_words * width + side_by_side * replica
+    needed, room = 4 * max(training, 2 * rows * width), _memory()
+    if needed > room:
+        raise JaxembError(
+            f"training needs about {needed / 1e9:,.1f} GB of memory, and there are "
+            f"{room / 1e9:,.1f} GB; lower dim, replicas or buckets, or raise min_count"
+        )
+
+
+def _memory() -> int:
+    """The bytes that an accelerator has, or this machine, or its container."""
+    if limit := (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit"):
+        return limit
+    total = psutil.virtual_memory().total
+    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
+    return min(total, int(limit)) if limit.isdigit() else total
 
 
 def _keep_probabilities(counts: np.ndarray, total_words: int, threshold: float) -> np.ndarray:
@@ -94,7 +190,7 @@ def _keep_probabilities(counts: np.ndarray, total_words: int, threshold: float) 
 
 def uses_threads() -> bool:
     """Whether replicas are threads on one CPU device. Otherwise each is a device."""
-    return jax.default_backend() == "cpu" and jax.device_count() == 1
+    return on_cpu() and jax.device_count() == 1
 
 
 def accelerator_lanes(replica_tokens: float) -> int:
