@@ -16,7 +16,7 @@ class PhraseLimits(Settings):
     """A phrase must occur this often."""
     max_phrases: Annotated[int, Range(0, 10_000_000)] = 50_000
     """Keep only this many of those that are found, the best first."""
-    min_score: Annotated[float, Range(0, 1)] = 0.03
+    min_score: Annotated[float, Range(0, 1)] = 0.04
     """How much a phrase must behave as a whole term. `jaxemb phrases` shows the scores."""
 
 
