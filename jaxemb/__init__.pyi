@@ -11,7 +11,7 @@ from .data.benchmarks.contexts import read_sense_task as read_sense_task
 from .data.benchmarks.pairs import read_pairs as read_pairs
 from .data.corpus.encoding import Corpus as Corpus
 from .data.corpus.encoding import encode_corpus as encode_corpus
-from .data.corpus.phrases import list_phrases as list_phrases
+from .data.corpus.encoding import list_phrases as list_phrases
 from .data.lexicon.files import read_lexicon as read_lexicon
 from .data.lexicon.relations import Lexicon as Lexicon
 from .data.lexicon.wordnet import wordnet_lexicon as wordnet_lexicon

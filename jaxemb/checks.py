@@ -3,9 +3,9 @@
 import inspect
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache, partial, wraps
 from numbers import Real
 from types import NoneType, UnionType
@@ -116,6 +116,12 @@ class Settings:
         hints = hints_of(type(self))
         for name in (field.name for field in fields(self)):
             object.__setattr__(self, name, check(name, getattr(self, name), hints[name]))
+
+    def filled(self, recipe: Mapping[str, Any]) -> Any:
+        """With a recipe's values in place of the settings that were left at None."""
+        return replace(
+            self, **{n: value for n, value in recipe.items() if getattr(self, n) is None}
+        )
 
 
 def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:

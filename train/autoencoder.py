@@ -33,12 +33,18 @@ def main(
     # Imported here so that --help does not wait for JAX.
     import jax
 
-    from jaxemb.training.adjust.autoencoder import train_autoencoder
+    from jaxemb.training.adjust.autoencoder import add_layer, begin, to_model
 
     started = time.perf_counter()
     check_run(out, [model], overwrite)
     start = load(model, verify=True)
-    trained = train_autoencoder(jax.random.key(seed), start, autoencoder_config, progress=progress)
+    key = jax.random.key(seed)
+
+    stack = begin(start, autoencoder_config)
+    for width in stack.config.widths:  # Each layer learns to rebuild the output of the one before.
+        stack = add_layer(key, stack, width, progress)
+    trained = to_model(key, stack)
+
     summary = f"Compressed {len(trained):,} vectors from {start.dim} to {trained.dim} dimensions"
     finish(trained, out, started, summary, json)
 

@@ -3,14 +3,14 @@
 import time
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-from jaxemb.checks import Seed
+from jaxemb.checks import Range, Seed
 from jaxemb.commands.lexicons import LexiconFlags
 from jaxemb.commands.runner import DEFAULT_MODEL, DEFAULT_TUNED_MODEL, run
 from jaxemb.commands.synonym_scores import print_scores, records
 from jaxemb.commands.training import check_run, finish
 from jaxemb.config.adjust import FinetuneConfig
-from jaxemb.data.lexicon.relations import relate_enough
 from jaxemb.evaluation.synonyms import cross_validate
 from jaxemb.model.storage.folder import load
 
@@ -22,7 +22,7 @@ def main(
     seed: Seed = 0,
     lexicon_flags: LexiconFlags = LexiconFlags(),
     finetune_config: FinetuneConfig = FinetuneConfig(),
-    folds: int = 0,
+    folds: Annotated[int | None, Range(2, 100)] = None,
     progress: bool = True,
     json: bool = False,
 ) -> None:
@@ -42,20 +42,26 @@ def main(
     # Imported here so that --help does not wait for JAX.
     import jax
 
-    from jaxemb.training.adjust.finetune import finetune_on
+    from jaxemb.training.adjust import finetune
+    from jaxemb.training.adjust.pulls import gather_relations
 
     started = time.perf_counter()
     check_run(out, [model], overwrite)
     start = load(model, verify=True)
-    relations = relate_enough(lexicon_flags.read(), start.vocabulary)
+    relations = gather_relations(start, lexicon_flags.given(), finetune_config)
     key = jax.random.key(seed)
-    tune = partial(finetune_on, key, start, config=finetune_config, progress=progress)
-
+    tune = partial(finetune.finetune_on, key, start, config=finetune_config, progress=progress)
     by_fold = cross_validate(tune, start, relations, folds) if folds else []
     scores = {f"fold {number}": score for number, score in enumerate(by_fold, 1)}
     if scores and not json:
         print_scores(scores)
-    tuned = tune(relations)
+
+    pull_key, network_key, offset_key = jax.random.split(key, 3)
+    tuning = finetune.begin(pull_key, start, relations, finetune_config, progress=progress)
+    tuning = finetune.train_network(network_key, tuning)
+    tuning = finetune.train_offsets(offset_key, tuning)
+    tuned = finetune.to_model(key, tuning)
+
     synonyms, antonyms = (tuned.history[-1].settings[kind] for kind in ("synonyms", "antonyms"))
     summary = f"Learnt {synonyms:,} pairs of synonyms and {antonyms:,} of antonyms"
     finish(tuned, out, started, summary, json, synonyms=synonyms, folds=records(scores))

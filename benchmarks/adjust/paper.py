@@ -14,7 +14,7 @@ from jaxemb.commands.runner import run
 from jaxemb.data.lexicon.relations import relate
 from jaxemb.evaluation.synonyms import fold_masks, shares_up
 from jaxemb.model.layered import with_layers
-from jaxemb.training.adjust.finetune import tune_encoder
+from jaxemb.training.adjust.finetune import finetune_on
 
 _TABLE_4 = (
     "regularize regularise, changeless unalterable, respectful reverential, repair fix, "
@@ -63,8 +63,12 @@ def main(corpus: list[Path], folds: int = 10, seed: int = 0, work: Path = Path("
 
     def tuned(held: np.ndarray) -> dict[str, jaxemb.Model]:
         config = jaxemb.FinetuneConfig(recipe="paper")
-        start, layers, _ = tune_encoder(key, shallow[-1], relations.without(held), config, False)
-        return {f"{w}-bp": with_layers(start, layers[:depth]) for depth, w in enumerate(_WIDTHS, 1)}
+        layers = finetune_on(
+            key, shallow[-1], relations.without(held), config, progress=False
+        ).layers
+        return {
+            f"{w}-bp": with_layers(cbow[200], layers[:depth]) for depth, w in enumerate(_WIDTHS, 1)
+        }
 
     rows |= dict(zip(names, shallow, strict=True))
     shares: dict[str, dict[str, list[object]]] = {row: defaultdict(list) for row in rows}

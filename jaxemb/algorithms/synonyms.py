@@ -6,18 +6,19 @@ from typing import NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import optax
 
-from jaxemb.algorithms import adam
-from jaxemb.algorithms.adam import Info, Params, State
+from jaxemb.algorithms import descent
 from jaxemb.algorithms.arrays import Array, unit
-from jaxemb.algorithms.layers import Dense, Residual, encode
+from jaxemb.algorithms.descent import Info, Params, State
+from jaxemb.algorithms.layers import Activation, Dense, Residual
 from jaxemb.config.adjust import SynonymLossConfig
 
 
 class Words(NamedTuple):
     vectors: Array
     """[..., dim] As they were before this training."""
-    slots: Array
+    places: Array
     """[...] Their places among the lexicon's words; -1 for other words."""
 
 
@@ -32,23 +33,25 @@ class Batch(NamedTuple):
     """[pairs, n] Each word's negatives, as places in the pool. `None` stands for all of it."""
     antonyms: Words | None
     """[2, any number]"""
-    rate: Array
-    """The learning rate."""
 
 
 class Encoder(nn.Module):
     """The paper's network: the encoders of stacked autoencoders."""
 
     widths: tuple[int, ...]
+    activations: tuple[Activation, ...] = ()
+    """tanh for each layer, if there are none."""
 
     @nn.compact
     def __call__(self, words: Words) -> jax.Array:
-        def new(key: jax.Array, dim: int, width: int) -> Dense:
-            return Dense(jnp.eye(dim, width), jnp.zeros(width))
+        def new(key: jax.Array, dim: int, width: int) -> tuple[jax.Array, jax.Array]:
+            return jnp.eye(dim, width), jnp.zeros(width)
 
-        shapes = zip((words.vectors.shape[-1], *self.widths), self.widths, strict=False)
-        layers = [self.param(f"layer{index}", new, *shape) for index, shape in enumerate(shapes)]
-        return encode(layers, words.vectors)
+        vectors = words.vectors
+        for index, width in enumerate(self.widths):
+            weights, bias = self.param(f"layer{index}", new, vectors.shape[-1], width)
+            vectors = Dense(weights, bias, *self.activations[index : index + 1])(vectors)
+        return vectors
 
 
 class Carrier(nn.Module):
@@ -78,19 +81,25 @@ class Offsets(nn.Module):
     @nn.compact
     def __call__(self, words: Words) -> jax.Array:
         table = self.param("offsets", nn.initializers.zeros, (self.count, words.vectors.shape[-1]))
-        moves = table.at[words.slots].get(mode="fill", fill_value=0, wrap_negative_indices=False)
+        moves = table.at[words.places].get(mode="fill", fill_value=0, wrap_negative_indices=False)
         return words.vectors + moves
 
 
-@partial(jax.jit, static_argnames=("network", "dim"))
-def init(key: jax.Array, network: nn.Module, dim: int) -> State:
+@partial(jax.jit, static_argnames=("network", "dim", "optimizer"))
+def init(
+    key: jax.Array,
+    network: nn.Module,
+    dim: int,
+    optimizer: optax.GradientTransformation = descent.ADAM,
+) -> State:
     """A network that hardly changes the directions of vectors of this length."""
-    return adam.init(network.init(key, Words(jnp.zeros((1, dim)), jnp.zeros(1, int)))["params"])
+    words = Words(jnp.zeros((1, dim)), jnp.zeros(1, int))
+    return descent.init(network.init(key, words)["params"], optimizer)
 
 
 def cosine_softmax(positives: jax.Array, negatives: jax.Array, weights: jax.Array) -> jax.Array:
     """[pairs] -log P(w⁺ | w), from scores [pairs] and weighted scores [pairs, n]: equation 5."""
-    return jnp.log1p(jnp.sum(weights * jnp.exp(negatives - positives[:, None]), axis=1))
+    return jax.nn.softplus(jax.nn.logsumexp(negatives, axis=1, b=weights + 1e-20) - positives)
 
 
 @partial(jax.jit, static_argnames=("network", "config"))
@@ -99,15 +108,15 @@ def loss(params: Params, batch: Batch, network: nn.Module, config: SynonymLossCo
     groups = [group for group in (batch.synonyms, batch.pool, batch.antonyms) if group is not None]
     start = Words(
         jnp.concatenate([jax.lax.collapse(group.vectors, 0, -1) for group in groups]),
-        jnp.concatenate([group.slots.ravel() for group in groups]),
+        jnp.concatenate([group.places.ravel() for group in groups]),
     )
     moved = unit(network.apply({"params": params}, start))
-    pairs, pool_size = len(batch.weights), len(batch.pool.slots)
+    pairs, pool_size = len(batch.weights), len(batch.pool.places)
     words, synonyms, pool, antonyms = jnp.split(moved, [pairs, 2 * pairs, 2 * pairs + pool_size])
 
     negatives = words @ pool.T
     if batch.negatives is None:
-        counts = (batch.synonyms.slots[:, :, None] != batch.pool.slots).all(axis=0) / pool_size
+        counts = (batch.synonyms.places[:, :, None] != batch.pool.places).all(axis=0) / pool_size
     else:
         negatives = jnp.take_along_axis(negatives, batch.negatives, axis=1)
         counts = jnp.ones(negatives.shape) / negatives.shape[1]
@@ -127,5 +136,5 @@ def loss(params: Params, batch: Batch, network: nn.Module, config: SynonymLossCo
 def step(
     key: jax.Array, state: State, batch: Batch, network: nn.Module, config: SynonymLossConfig
 ) -> tuple[State, Info]:
-    """One step of Adam. It draws nothing from the key."""
-    return adam.update(state, lambda params: loss(params, batch, network, config), batch.rate)
+    """One step of the state's optimiser. It draws nothing from the key."""
+    return descent.update(state, lambda params: loss(params, batch, network, config))

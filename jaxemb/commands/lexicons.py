@@ -19,6 +19,10 @@ class LexiconFlags:
     wordnet: str | None = None
     """A language of WordNet, such as eng or fra, to use with any files of yours."""
 
+    def given(self) -> Lexicon | None:
+        """None without any flag, which leaves a stage free to do without WordNet."""
+        return None if self == LexiconFlags() else self.read()
+
     def read(self) -> Lexicon:
         if not self.lexicon and not self.antonyms:
             return wordnet_lexicon(language=self.wordnet or "eng")

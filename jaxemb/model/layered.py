@@ -6,13 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from jaxemb.algorithms.layers import Dense, Layer, Normalize, Residual, encode
-from jaxemb.errors import JaxembError
+from jaxemb.algorithms.layers import ACTIVATIONS, Dense, Layer, Linear, Normalize, Residual, encode
 from jaxemb.model.model import Model
 
 # Bounds the memory of the hidden layers.
 _ROWS_AT_ONCE = 16_384
-_KINDS: dict[str, type[Layer]] = {"normalize": Normalize, "dense": Dense, "residual": Residual}
+_KINDS: dict[str, Any] = {
+    "normalize": Normalize,
+    "linear": Linear,
+    "dense": Dense,
+    "residual": Residual,
+}
 
 
 def all_vectors(model: Model) -> np.ndarray:
@@ -53,24 +57,21 @@ def before_encoder(model: Model) -> tuple[Model, tuple[Layer, ...]]:
     return with_vectors(earlier, model.sources.vectors, ()), model.layers[-model.sources.depth :]
 
 
-def require_layer(layer: int | None, depth: int) -> int:
-    """How many layers lead to the output that was asked for."""
-    if layer is not None and layer > depth:
-        raise JaxembError(f"there is no layer {layer}: the encoder has {depth}")
-    return layer or depth
-
-
 def layers_to_stored(layers: Sequence[Layer]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The manifest's entries, and the parts."""
-    return {"layers": [type(layer).__name__.lower() for layer in layers]}, {
-        f"layer{index}_{name}": np.asarray(array, np.float32)
-        for index, layer in enumerate(layers)
-        for name, array in layer._asdict().items()
-    }
+    """The manifest's entries, and the parts. A dense layer's kind is such as `dense:relu`."""
+    kinds, parts = [], dict[str, Any]()
+    for index, layer in enumerate(layers):
+        arrays = layer._asdict()
+        if not isinstance(activation := arrays.pop("activation", "tanh"), str):
+            raise ValueError(f"an activation can be stored only if it is {', '.join(ACTIVATIONS)}")
+        kinds.append(f"{type(layer).__name__.lower()}:{activation}".removesuffix(":tanh"))
+        parts |= {f"layer{index}_{name}": np.asarray(a, np.float32) for name, a in arrays.items()}
+    return {"layers": kinds}, parts
 
 
 def layers_from_stored(manifest: dict[str, Any], parts: dict[str, Any]) -> tuple[Layer, ...]:
-    return tuple(
-        _KINDS[kind](*(parts[f"layer{index}_{name}"] for name in _KINDS[kind]._fields))
-        for index, kind in enumerate(manifest.get("layers", ()))
-    )
+    layers = []
+    for index, (kind, *activation) in enumerate(n.split(":") for n in manifest.get("layers", ())):
+        names = (name for name in _KINDS[kind]._fields if name != "activation")
+        layers.append(_KINDS[kind](*(parts[f"layer{index}_{name}"] for name in names), *activation))
+    return tuple(layers)

@@ -66,7 +66,10 @@ def finetune_if_it_helps(
     has a trial.
     """
     relations, trial = relate_enough(lexicon, model.vocabulary), {}
-    if not config.is_paper and (1 - _HELD_OUT) ** 2 * len(relations.synonyms) > MIN_NETWORK_PAIRS:
+    if (
+        config.resolved().network == "residual"
+        and (1 - _HELD_OUT) ** 2 * len(relations.synonyms) > MIN_NETWORK_PAIRS
+    ):
         held = fold_positions(model.vocabulary) < _HELD_OUT
         plain = replace(model, senses=None)
         tried = finetune_on(key, plain, relations.without(held), config, progress=progress)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import jax
 import numpy as np
+import optax
 import pytest
 
 import jaxemb
@@ -80,9 +81,11 @@ def test_the_papers_negatives_are_never_synonyms():
     model, _ = hidden_synonyms()
     lexicon = Lexicon((model.words[:10], model.words[10:20]))
     pulls = plain_pulls(relate(lexicon, model.vocabulary))
-    batch = Sampler(model.vectors, pulls, np.ones(20), 100, 5)(np.random.default_rng(0), 0)
+    batch = Sampler(model.vectors, pulls, np.ones(20), 100, 5)(np.random.default_rng(0))
     assert batch.negatives.shape == (100, 5)
-    assert (batch.pool.slots[batch.negatives] // 10 != batch.synonyms.slots[0, :, None] // 10).all()
+    assert (
+        batch.pool.places[batch.negatives] // 10 != batch.synonyms.places[0, :, None] // 10
+    ).all()
 
 
 def test_honest_is_not_near_dishonest(words):
@@ -163,3 +166,46 @@ def test_pruning_keeps_to_its_size(model):
     subwords = jaxemb.shrink(model, jaxemb.ShrinkConfig(ngram_mb=0.02)).subwords
     assert 19_000 < subwords.table.size + 4 * len(subwords.table) + 8 * len(subwords.rows) <= 20_000
     assert jaxemb.shrink(model, jaxemb.ShrinkConfig(ngram_mb=0)).subwords is None
+
+
+def test_adamw_with_a_cosine_schedule(model, words):
+    lexicon, config = Lexicon([(words[0, 0], words[1, 0])]), FinetuneConfig(weigh_pairs=False)
+    cosines = []
+    for rate in 1e-5, 0.02:
+        adamw = optax.adamw(optax.cosine_decay_schedule(rate, 100))
+        tuned = jaxemb.finetune_synonyms(0, model, lexicon, config, optimizer=adamw, progress=False)
+        cosines.append(jaxemb.similarity(tuned, words[0, 0], words[1, 0]))
+    assert cosines[0] + 0.3 < cosines[1]
+    assert tuned.history[-1].settings["optimizer"] == "custom"
+
+
+def test_a_relu_autoencoder_is_saved_and_loaded(model, words, tmp_path):
+    small = jaxemb.train_autoencoder(0, model, activation=jax.nn.relu, progress=False)
+    jaxemb.save(small, tmp_path)
+    queries = [words[0, 0], words[0, 0] + "s"]
+    assert np.array_equal(
+        jaxemb.embed(jaxemb.load(tmp_path), queries), jaxemb.embed(small, queries)
+    )
+    assert jaxemb.embed(small, queries).min() == 0
+    assert planted.purity(small, words) > 0.95
+
+
+def test_an_activation_with_no_name_works_but_is_not_saved(model, words, tmp_path):
+    small = jaxemb.train_autoencoder(0, model, activation=jax.nn.gelu, progress=False)
+    assert planted.purity(small, words) > 0.9
+    with pytest.raises(JaxembError, match="not saved: an activation"):
+        jaxemb.save(small, tmp_path)
+
+
+def test_terms_that_the_model_lacks_are_counted(model, words):
+    lexicon = Lexicon([(words[0, 0], words[0, 1], "heart attack"), ("cardiac arrest", words[1, 0])])
+    with pytest.warns(UserWarning, match=r"2 of the lexicon's 5 terms .*\(2 phrases\)"):
+        tune(model, lexicon, offset_steps=1)
+
+
+def test_a_word_outside_the_lexicon_follows_its_neighbour():
+    model, lexicon = hidden_synonyms()
+    model.vectors[-1] = model.vectors[0] + 0.1 * model.vectors[-1]
+    lexicon, settings = lexicon.without(["w1999"]), {"steps": 1, "weigh_pairs": False}
+    left, carried = (tune(model, lexicon, carry=carry, **settings) for carry in (0, 1))
+    assert jaxemb.similarity(carried, "w1999", "w1") > jaxemb.similarity(left, "w1999", "w1") + 0.1

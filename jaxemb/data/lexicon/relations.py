@@ -4,13 +4,14 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.data.ragged import concatenate_ranges, starts_of
-from jaxemb.errors import JaxembError, UnsuitableError
+from jaxemb.errors import JaxembError, UnsuitableError, WrongTypeError
 
 # A large lexicon must hold this share of the common words, and a small one be this well known.
 _MIN_OVERLAP, _COMMON_WORDS = 0.25, 5000
@@ -29,8 +30,24 @@ class Lexicon:
     """Synsets of opposite meanings."""
 
     def __post_init__(self) -> None:
-        if any(isinstance(words, str) for words in chain(self.synsets, self.antonyms)):
-            raise JaxembError("a synset or a pair of antonyms is a tuple of words, not one string")
+        for name, kind in {"synsets": str, "antonyms": str, "related": int, "opposed": int}.items():
+            try:
+                given = list(getattr(self, name))
+                groups = tuple(map(tuple, given))
+                is_sound = str not in set(map(type, given)) and all(
+                    issubclass(each, kind if kind is str else Integral)
+                    for each in set(map(type, chain(*groups)))
+                )
+            except TypeError:
+                is_sound = False
+            if not is_sound or (name != "synsets" and not set(map(len, groups)) <= {2}):
+                what = "tuples of words" if name == "synsets" else f"pairs of {kind.__name__}"
+                raise WrongTypeError(
+                    f"{name} must be a list of {what}, not one string or other things"
+                )
+            object.__setattr__(self, name, groups)
+        if not all(0 <= at < len(self.synsets) for at in set(chain(*self.related, *self.opposed))):
+            raise JaxembError("related and opposed must hold places in synsets")
         if len(largest := max(self.synsets, key=len, default=())) > MAX_SYNSET:
             raise JaxembError(
                 f"the group of {largest[0]!r} has {len(largest):,} words; the limit is {MAX_SYNSET}"
@@ -113,8 +130,10 @@ def relate(lexicon: Lexicon, vocabulary: Vocabulary) -> Relations:
 def relate_enough(lexicon: Lexicon, vocabulary: Vocabulary) -> Relations:
     """As `relate`, but a lexicon that barely overlaps the vocabulary is refused."""
     relations = relate(lexicon, vocabulary)
-    # Phrases are left out, as they are rarely tokens.
-    ids = vocabulary.encode([word for word in lexicon.words if " " not in word])
+    # Few of any lexicon's phrases are frequent enough to be in a model.
+    ids = vocabulary.encode(
+        [w for w in lexicon.words if " " not in w and "_" not in w] or [*lexicon.words]
+    )
     common = min(_COMMON_WORDS, len(vocabulary))
     known = np.count_nonzero(ids >= 0) / max(1, len(ids))
     covered = len(np.unique(ids[(ids >= 0) & (ids < common)])) / common

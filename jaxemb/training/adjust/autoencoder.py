@@ -1,69 +1,114 @@
 """Compress a model with autoencoders that are trained greedily, layer by layer."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any
 
 import jax
 import numpy as np
 
-from jaxemb.algorithms import autoencoder
-from jaxemb.algorithms.layers import Dense, Layer, Normalize
+from jaxemb.algorithms import autoencoder, descent
+from jaxemb.algorithms.layers import ACTIVATIONS, Activation, Dense, Layer, Normalize
+from jaxemb.checks import checked
 from jaxemb.config.adjust import AutoencoderConfig
 from jaxemb.errors import JaxembError
-from jaxemb.model.layered import all_vectors, encode_rows, require_layer, with_vectors
+from jaxemb.model.layered import all_vectors, encode_rows, with_vectors
 from jaxemb.model.model import Model, Sources, Stage
 from jaxemb.model.shrink import shrink
-from jaxemb.training.adjust.descent import descend
-from jaxemb.training.keys import Lottery, key_numbers
+from jaxemb.training.adjust.descent import Optimizer, descend, optimizer_for
+from jaxemb.training.keys import Key, Lottery, key_numbers
 
 _BATCH_SIZE = 512
-_STEPS, _PAPER_STEPS = 500, 4000
-_RATE, _PAPER_RATE = 3e-4, 2e-3
 # The decoder's tanh cannot reach 1.
 _MAX_INPUT = 0.9
+# Without the principal axes to start from, the recipe's rate would get nowhere.
+_COLD_RATE = 1e-2
 
 
+@checked
 def train_autoencoder(
-    key: jax.Array,
+    key: Key,
     model: Model,
     config: AutoencoderConfig = AutoencoderConfig(),
     *,
+    activation: Activation = "tanh",
+    optimizer: Optimizer | None = None,
     progress: bool = True,
 ) -> Model:
-    """A model with shorter vectors, for its words, its senses and unseen words."""
-    widths = _widths(model.dim, config)
-    layers: list[Layer] = [] if config.is_paper else [Normalize()]
-    vectors, losses = encode_rows(layers, all_vectors(model)), []
-    for index, width in enumerate(widths):
-        layer_key = jax.random.fold_in(key, index)
-        layer, layer_losses = _train_layer(layer_key, model, vectors, width, config, progress)
-        vectors = encode_rows([layer], vectors)
-        layers.append(layer)
-        losses += layer_losses
+    """A model with shorter vectors, for its words, its senses and unseen words.
 
-    settings = asdict(config) | {
-        "widths": list(widths),
-        "steps": _steps(config),
-        "key": key_numbers(key),
-    }
-    history = (*model.history, Stage("autoencoder", settings, losses))
-    compressed = replace(with_vectors(model, vectors, layers), history=history)
-    if config.is_paper:
-        return replace(compressed, sources=Sources(all_vectors(model), len(layers)), int8=False)
-    return shrink(compressed, config)
+    `activation` is tanh, relu, sigmoid or linear, by name or as JAX's function. Any other function
+    works too, but its model cannot be saved.
+    """
+    stack = begin(model, config, activation, optimizer)
+    for width in stack.config.widths:
+        stack = add_layer(key, stack, width, progress)
+    return to_model(key, stack)
 
 
-def _widths(dim: int, config: AutoencoderConfig) -> tuple[int, ...]:
-    usual = max(1, 3 * dim // 4), max(1, dim // 2)
-    widths = tuple(config.widths or usual[: 2 if config.is_paper else 1])
-    if not config.is_paper and any(np.diff((dim, *widths)) > 0):
-        raise JaxembError(
-            f"widths must not grow from the model's {dim}, unless the recipe is 'paper'"
-        )
-    return widths[: require_layer(config.layer, len(widths))]
+@dataclass(frozen=True)
+class Stack:
+    """The layers that have been trained so far."""
+
+    model: Model
+    config: Any
+    """An `AutoencoderConfig`, resolved."""
+    activation: Activation
+    optimizer: Optimizer | None
+    layers: tuple[Layer, ...]
+    vectors: np.ndarray
+    """The layers' output, for `all_vectors`."""
+    losses: tuple[float, ...] = ()
 
 
-def _steps(config: AutoencoderConfig) -> int:
-    return config.steps or (_PAPER_STEPS if config.is_paper else _STEPS)
+def begin(
+    model: Model,
+    config: AutoencoderConfig,
+    activation: Activation = "tanh",
+    optimizer: Optimizer | None = None,
+) -> Stack:
+    named = {getattr(jax.nn, name): name for name in ("tanh", "relu", "sigmoid")}
+    if (
+        isinstance(activation := named.get(activation, activation), str)
+        and activation not in ACTIVATIONS
+    ):
+        raise JaxembError(f"activation must be a function, or one of {', '.join(ACTIVATIONS)}")
+    if activation not in ("tanh", "linear") and config.rate is None:
+        config = replace(config, rate=_COLD_RATE)
+    resolved = config.resolved(model.dim)
+    layers = (Normalize(),) if resolved.prepared else ()
+    return Stack(
+        model, resolved, activation, optimizer, layers, encode_rows(layers, all_vectors(model))
+    )
+
+
+def add_layer(key: jax.Array, stack: Stack, width: int, progress: bool) -> Stack:
+    """Train one autoencoder on the output of the stack, and put its encoder on top."""
+    init_key, train_key = jax.random.split(jax.random.fold_in(key, len(stack.layers)))
+    config, words = stack.config, stack.vectors[: len(stack.model)]
+    chances = stack.model.vocabulary.chances(config.count_power)
+    optimizer = optimizer_for(stack.optimizer, config.rate, config.steps)
+    state = autoencoder.init(init_key, words.shape[1], width, optimizer)
+    if config.prepared and stack.activation in ("tanh", "linear"):
+        # Near zero, tanh is linear and the principal axes are the best weights.
+        axes = np.linalg.eigh((words.T * chances.astype(np.float32)) @ words)[1][:, ::-1]
+        state = descent.init(state.params | {"weights": axes[:, :width].copy()}, optimizer)
+
+    scale, lottery = input_scale(words), Lottery(chances)
+    state, losses = descend(
+        train_key,
+        state,
+        partial(autoencoder.step, activation=stack.activation),
+        lambda generator: scale * words[lottery.draw(generator, _BATCH_SIZE)],
+        steps=config.steps,
+        name=f"compressing to {width}",
+        progress=progress,
+    )
+    layer = Dense(scale * state.params["weights"], state.params["bias"], stack.activation)
+    vectors = encode_rows([layer], stack.vectors)
+    return replace(
+        stack, layers=(*stack.layers, layer), vectors=vectors, losses=(*stack.losses, *losses)
+    )
 
 
 def input_scale(vectors: np.ndarray) -> float:
@@ -71,37 +116,17 @@ def input_scale(vectors: np.ndarray) -> float:
     return _MAX_INPUT / max(float(vectors.max()), -float(vectors.min()), _MAX_INPUT)
 
 
-def _train_layer(
-    key: jax.Array,
-    model: Model,
-    vectors: np.ndarray,
-    width: int,
-    config: AutoencoderConfig,
-    progress: bool,
-) -> tuple[Dense, list[float]]:
-    init_key, train_key = jax.random.split(key)
-    words, state = vectors[: len(model)], autoencoder.init(init_key, vectors.shape[1], width)
-    chances = np.full(len(words), 1 / len(words))
-    if not config.is_paper:
-        # Most words are rare and noisy, so the directions that are kept follow the frequent ones.
-        chances = model.vocabulary.chances(0.5)
-        # Near zero, tanh is linear and the principal axes are the best weights.
-        axes = np.linalg.eigh((words.T * chances.astype(np.float32)) @ words)[1][:, ::-1]
-        state = state._replace(params=state.params | {"weights": axes[:, :width].copy()})
-    scale, lottery = input_scale(words), Lottery(chances)
-
-    def draw(generator: np.random.Generator, rate: np.float32) -> autoencoder.Batch:
-        return autoencoder.Batch(scale * words[lottery.draw(generator, _BATCH_SIZE)], rate)
-
-    state, losses = descend(
-        train_key,
-        state,
-        autoencoder.step,
-        draw,
-        steps=_steps(config),
-        rate=_PAPER_RATE if config.is_paper else _RATE,
-        name=f"compressing to {width}",
-        progress=progress,
-    )
-    weights, bias = autoencoder.encoder(state.params)
-    return Dense(scale * weights, bias), losses
+def to_model(key: jax.Array, stack: Stack) -> Model:
+    model, config = stack.model, stack.config
+    settings = asdict(config) | {
+        "widths": list(config.widths),
+        "shares": list(config.shares),
+        "activation": stack.activation if isinstance(stack.activation, str) else "custom",
+        "optimizer": "custom" if stack.optimizer else "adam",
+        "key": key_numbers(key),
+    }
+    history = (*model.history, Stage("autoencoder", settings, list(stack.losses)))
+    compressed = replace(with_vectors(model, stack.vectors, stack.layers), history=history)
+    if config.shrink:
+        return shrink(compressed, config)
+    return replace(compressed, sources=Sources(all_vectors(model), len(stack.layers)), int8=False)

@@ -1,41 +1,56 @@
 """The loop that trains the dense networks."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeAlias, TypeVar
 
 import jax
 import numpy as np
+import optax
 
-from jaxemb.algorithms.adam import Info, State
+from jaxemb.algorithms.descent import Info, State
 from jaxemb.errors import JaxembError
 from jaxemb.training.keys import numpy_generator, raw_keys
 from jaxemb.training.progress import track
 
+Optimizer: TypeAlias = (
+    optax.GradientTransformation | Callable[[float, int], optax.GradientTransformation]
+)
+"""Any optax optimiser, or a function that makes one from a network's usual rate and its steps."""
+
 Batch = TypeVar("Batch")
 _REPORTED_LOSSES = 5
+# The host draws this many batches ahead of the device, and no more, to bound their memory.
+_STEPS_AHEAD = 4
+
+
+@lru_cache  # A step is compiled again for each new optimiser.
+def falling_adam(rate: float, steps: int) -> optax.GradientTransformation:
+    return optax.adam(optax.linear_schedule(rate, 0, steps))
+
+
+def optimizer_for(optimizer: Optimizer | None, rate: float, steps: int) -> Any:
+    optimizer = optimizer or falling_adam
+    return optimizer(rate, steps) if callable(optimizer) else optimizer
 
 
 def descend(
     key: jax.Array,
     state: State,
     step: Callable[[jax.Array, State, Batch], tuple[State, Info]],
-    draw: Callable[[np.random.Generator, np.float32], Batch],
+    draw: Callable[[np.random.Generator], Batch],
     *,
     steps: int,
-    rate: float,
     name: str,
     progress: bool,
 ) -> tuple[State, list[float]]:
-    """Take steps at a rate that falls to zero. Returns the state and each fifth's mean loss."""
+    """Take steps on the batches that `draw` gives. Returns the state and each fifth's mean loss."""
     generator, losses = numpy_generator(key), []
-    rates = np.linspace(rate, 0, steps, endpoint=False, dtype=np.float32)
-    keys = raw_keys(generator, steps)
-    batch = draw(generator, rates[0])
-    for index in track(range(steps), name, steps, visible=progress):
-        state, info = step(keys[index], state, batch)
-        batch = draw(generator, rates[(index + 1) % steps])  # While the step runs.
-        losses.append(float(info.loss))
-    if not np.isfinite(losses).all():
+    for step_key in track(raw_keys(generator, steps), name, steps, visible=progress):
+        state, info = step(step_key, state, draw(generator))
+        losses.append(info.loss)
+        losses[-min(len(losses), _STEPS_AHEAD)].block_until_ready()
+    if not np.isfinite(values := np.array(jax.device_get(losses))).all():
         raise JaxembError(f"{name} diverged: the loss is not finite")
-    parts = np.array_split(losses, min(steps, _REPORTED_LOSSES))
+    parts = np.array_split(values, min(steps, _REPORTED_LOSSES))
     return jax.device_get(state), [float(part.mean()) for part in parts]
