@@ -9,13 +9,17 @@ from jaxemb.config.corpus import PhraseLimits, PhrasesConfig
 from jaxemb.config.text import Reading
 from jaxemb.data.corpus.counting import Text, read_text
 from jaxemb.data.corpus.encoding import MIN_COUNT, Corpus, encode_with
-from jaxemb.data.corpus.vocabulary import Vocabulary
+from jaxemb.data.corpus.vocabulary import Vocabulary, words_in
 from jaxemb.data.lexicon.relations import Lexicon
 from jaxemb.data.text.sources import builtin_corpus
+from jaxemb.data.text.tables import Layout, open_table
 from jaxemb.data.text.tokens import Tokenizer
+from jaxemb.data.text.writing import unguard
 from jaxemb.errors import JaxembError, UnsuitableError
 from jaxemb.model.model import Model
 from jaxemb.training.corpus_cache import read_cached
+
+_HEADINGS = "phrase", "phrases", "term", "terms"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,22 +75,30 @@ class PhraseFlags(PhraseLimits):
     phrases: bool = False
     """Find them in the text."""
     phrase_list: tuple[Path, ...] = ()
-    """Files of your own phrases, one on each line. They are joined even with --no-phrases."""
+    """Files of your own phrases, one on each line, or sheets from `jaxemb phrases`. They are
+    joined even if no others are looked for."""
 
     def read(self, lexicon: Lexicon | None = None) -> PhrasesConfig | None:
         """The settings, with the lexicon's phrases among those to find."""
         limits = {each.name: getattr(self, each.name) for each in fields(PhraseLimits)}
         if not self.phrases and PhraseLimits(**limits) != PhraseLimits():
             raise JaxembError("--phrase-count, --max-phrases and --min-score need --phrases")
-        listed = tuple(phrase for path in self.phrase_list for phrase in read_phrase_list(path))
+        listed = tuple(phrase for path in self.phrase_list for phrase in _read_phrase_list(path))
         if not self.phrases:
             return PhrasesConfig(listed=listed, max_phrases=0) if listed else None
-        terms = tuple(sorted(lexicon.words)) if lexicon else ()
-        return PhrasesConfig(**limits, listed=listed, lexicon=terms)
+        return PhrasesConfig(**limits, listed=listed, lexicon=lexicon.words if lexicon else ())
 
 
-def read_phrase_list(path: Path) -> list[str]:
-    from jaxemb.data.text.files import open_text
+def _read_phrase_list(path: Path) -> list[str]:
+    """Every cell of a plain list, or a sheet's column of phrases."""
 
-    with open_text(path) as lines:
-        return [line.strip() for line in lines]
+    def columns(cells: list[str]) -> list[int]:
+        return [at for at, cell in enumerate(cells) if cell.lower() in _HEADINGS]
+
+    layout = Layout(lambda cells: len(cells) > 1, lambda cells: 2 * bool(columns(cells)), "\t;,")
+    with open_table(path, layout) as (table, _):
+        named = columns(table.header.cells)
+        cells = [row.term(at) for row in table.rows for at in named or range(len(row.cells))]
+        if not any(len(words_in(cell)) > 1 for cell in cells):
+            raise JaxembError("it holds no phrases: put one on each line, such as `heart attack`")
+    return list(map(unguard, cells))

@@ -1,11 +1,24 @@
 """The settings of finding phrases."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from jaxemb.checks import Range, Settings
+from jaxemb.errors import WrongTypeError
 
 MAX_PHRASE_WORDS = 5
+
+
+def _as_terms(name: str, value: Iterable[str]) -> tuple[str, ...]:
+    is_list = not isinstance(value, str) and getattr(value, "ndim", 1) == 1
+    terms = tuple(value) if is_list else ()
+    if not is_list or not all(isinstance(term, str) for term in terms):
+        raise WrongTypeError(f"{name} must be a list of strings, not {value!r:.60}")
+    return tuple(sorted(terms)) if isinstance(value, set | frozenset) else terms
+
+
+Terms = Annotated[Iterable[str], _as_terms]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +37,7 @@ class PhraseLimits(Settings):
 class PhrasesConfig(PhraseLimits):
     """Which terms of several words become words of the vocabulary."""
 
-    listed: tuple[str, ...] = field(default=(), repr=False)
+    listed: Terms = field(default=(), repr=False)
     """Your own phrases. Each is kept if the text holds it at all."""
-    lexicon: tuple[str, ...] = field(default=(), repr=False)
+    lexicon: Terms = field(default=(), repr=False)
     """A lexicon's terms. Its phrases are kept if they occur `phrase_count` times."""

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from jaxemb import data
 from jaxemb.config.text import Reading
-from jaxemb.data.corpus.counting import Text, from_arrays, read_text, to_arrays
+from jaxemb.data.corpus.counting import Text, from_arrays, read_text, release_pages, to_arrays
 from jaxemb.data.text.files import PathLike, cache_folder, list_files
 from jaxemb.data.text.tokens import Tokenizer
 from jaxemb.model.storage import store
@@ -70,4 +70,4 @@ def _write(folder: Path, text: Text) -> None:
     parts = dict(zip(("token_ends", "token_bytes"), to_arrays(text.tokens), strict=True))
     parts |= {"counts": text.counts, "ids": text.ids, "marks": text.marks}
     store.write(folder, _FORMAT, {"total_words": text.total_words}, parts)
-    text.release_pages()
+    release_pages(text.ids, text.marks)

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxemb import JaxembError, Tokenizer, encode_corpus
-from jaxemb.data.corpus import counting
+from jaxemb.commands import text as text_flags
+from jaxemb.data.corpus import counting, marks
 from jaxemb.data.text import sources
 
 TEXT = "The cat sat.\n\nA café, a cat!\nThe end is near"
@@ -67,7 +68,7 @@ def test_ready_tokens_are_normalised_and_never_split():
 
 
 @given(
-    st.lists(st.text("abAéΣ.-+ \t\n\u00a0\u0301\u00ad", max_size=40), max_size=6),
+    st.lists(st.text("abAéΣİ😀.,(-+ \t\n\u00a0\u0301\u00ad", max_size=40), max_size=6),
     st.integers(1, 30),
     st.integers(1, 3),
     st.builds(Tokenizer),
@@ -141,3 +142,49 @@ def test_bad_files_are_named(tmp_path, name, data, message):
     with pytest.raises(JaxembError, match=message) as error:
         encode_corpus(tmp_path)
     assert name in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "tokens",
+    [["北京师范大学", "中国科学院"], ["ありがとうございます", "こんにちは"], ["ก" * 25, "ข" * 25]],
+)
+def test_ready_tokens_may_be_long_in_any_script(tokens):
+    assert lines_of([tokens] * 5) == [tokens] * 5
+
+
+def test_a_huge_token_is_no_word():
+    assert lines_of([["a", "x" * 20_000, "b"], "a " + "y" * 20_000 + " b"] * 5) == [["a", "b"]] * 10
+
+
+@given(st.lists(st.text("aB.,()/ ", max_size=30), max_size=4), st.integers(1, 30))
+def test_marks_are_those_of_the_text_between_words(texts, block_size):
+    text = "\n".join([*texts, "x y"])
+    lines = [Tokenizer().cut(line) for line in text.split("\n")]
+    with mock.patch.object(sources, "BLOCK_CHARACTERS", block_size):
+        found = counting.read_text([text], Tokenizer()).marks & marks.BREAK
+    assert found.tolist() == [mark for cut in lines for mark in marks.marks_in(cut[::2])]
+
+
+def test_marks_outlast_rare_words_and_tell_capitals():
+    corpus = encode_corpus(["a (rare) Ab. mRNA", "a ab mrna"], min_count=2)
+    assert corpus.marks[:3].tolist() == [
+        0,
+        marks.OPEN | marks.RARE | marks.CLOSE | marks.CAPITAL,
+        marks.SENTENCE | marks.CLAUSE | marks.CAPITAL | marks.UPPER,
+    ]
+    assert corpus.text.tokens.take(corpus.text.ids[:2]).to_pylist() == ["a", "rare"]
+
+
+@pytest.mark.parametrize(
+    "options", [{"tokenizer": Tokenizer(lowercase=False)}, {"min_count": 2}, {"phrases": True}]
+)
+def test_settings_that_a_vocabulary_would_override_are_refused(options):
+    vocabulary = encode_corpus([TEXT], min_count=1).vocabulary
+    with pytest.raises(JaxembError, match="model"):
+        encode_corpus([TEXT], vocabulary=vocabulary, **options)
+
+
+@pytest.mark.parametrize("name", ["hf:owner/name", "hf://datasets/owner/name", "hf:a/b:en:test"])
+def test_a_hub_name_reaches_the_reader_as_it_was_typed(name, monkeypatch):
+    monkeypatch.setattr(text_flags, "read_cached", lambda paths, *_: paths)
+    assert text_flags.TextFlags(corpus=[name]).read(False, Tokenizer()) == [name]

@@ -1,9 +1,12 @@
 import os
+import stat
+from dataclasses import replace
 
 import numpy as np
+import pytest
 
 import jaxemb
-from jaxemb.commands import text as text_flags
+from jaxemb.commands.text import TextFlags
 from jaxemb.data.corpus import counting
 from jaxemb.data.text import sources
 from jaxemb.training import corpus_cache
@@ -29,23 +32,51 @@ def test_counting_is_exact_among_endless_rare_tokens(monkeypatch):
     assert np.array_equal(bounded.ids, unbounded.ids)
 
 
-def test_an_encoded_corpus_is_reused_only_while_nothing_changed(tmp_path, monkeypatch):
+@pytest.fixture
+def reads(tmp_path, monkeypatch):
     monkeypatch.setenv("JAXEMB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(corpus_cache, "MIN_BYTES", 0)
-    reads, encode = [], corpus_cache.read_text
-    monkeypatch.setattr(
-        corpus_cache, "read_text", lambda *a, **k: reads.append(1) or encode(*a, **k)
-    )
-    (path := tmp_path / "text.txt").write_text("A b c\n" * 9)
-    flags, plain = text_flags.TextFlags(corpus=[str(path)]), jaxemb.Tokenizer()
+    reads, read = [], corpus_cache.read_text
+    monkeypatch.setattr(corpus_cache, "read_text", lambda *a: reads.append(1) or read(*a))
+    return reads
 
-    first = flags.encode(False, plain)
-    assert np.array_equal(flags.encode(False, plain).ids, first.ids)
-    flags.encode(False, plain, vocabulary=first.vocabulary)
+
+def test_a_text_is_read_again_only_if_something_changed(tmp_path, reads):
+    (path := tmp_path / "text.txt").write_text("A b, c\n" * 9 + "c d\n" * 2)
+    flags = TextFlags(corpus=[str(path)])
+
+    first, again = flags.encode(False), flags.encode(False)
+    assert np.array_equal([again.ids, again.marks], [first.ids, first.marks])
+    flags.encode(False, vocabulary=first.vocabulary)
+    assert "d" in flags.encode(False, min_count=2).vocabulary.words
+    phrases = jaxemb.PhrasesConfig(listed=["a b"])
+    assert "a_b" in flags.encode(False, phrases=phrases).vocabulary.words
     assert len(reads) == 1
-    assert flags.encode(False, plain, min_count=2).min_count == 2
+
     assert "A" in flags.encode(False, jaxemb.Tokenizer(lowercase=False)).vocabulary.words
+    assert replace(flags, max_documents=5).encode(False).total_words == 15
     times = path.stat().st_atime_ns, path.stat().st_mtime_ns
-    path.write_text("A b d\n" * 9)
+    path.write_text("A b, e\n" * 9 + "c d\n" * 2)
     os.utime(path, ns=times)
-    assert "d" in flags.encode(False, plain, min_count=2).vocabulary.words
+    assert "e" in flags.encode(False).vocabulary.words
+
+
+def test_the_cache_is_private_and_deletes_only_its_own(tmp_path, reads):
+    names = "corpora/mine", "jaxemb-corpora/mine", f"jaxemb-corpora/{'0' * 24}", "notes"
+    for name in names:
+        (tmp_path / "cache" / name).mkdir(parents=True)
+    for number in range(5):
+        (path := tmp_path / f"{number}.txt").write_text("a b c\n" * 9)
+        TextFlags(corpus=[str(path)]).encode(False)
+    assert all((tmp_path / "cache" / name).is_dir() for name in names)
+    kept = list((tmp_path / "cache").glob("*/jaxemb-corpus-*"))
+    assert [stat.S_IMODE(each.stat().st_mode) for each in kept] == [0o700] * 3
+
+
+def test_a_damaged_cache_is_made_again(tmp_path, reads):
+    (path := tmp_path / "text.txt").write_text("a b c\n" * 9)
+    flags = TextFlags(corpus=[str(path)])
+    ids = flags.encode(False).ids.tolist()
+    next(tmp_path.glob("cache/*/*/ids-*")).write_bytes(b"damaged")
+    assert flags.encode(False).ids.tolist() == flags.encode(False).ids.tolist() == ids
+    assert len(reads) == 2

@@ -58,13 +58,7 @@ class Text:
                 end += int(is_break.argmax())
             yield np.asarray(self.ids[start:end]), np.asarray(self.marks[start:end])
             start = end
-            self.release_pages()
-
-    def release_pages(self) -> None:
-        """Pages that have been read would go on counting as this process's memory."""
-        for array in self.ids, self.marks:
-            if isinstance(array.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-                array.base.madvise(mmap.MADV_DONTNEED)
+            release_pages(self.ids, self.marks)
 
     def ids_in(self, vocabulary: Vocabulary) -> np.ndarray:
         """[tokens] Each one's id in a vocabulary, or -2."""
@@ -94,6 +88,13 @@ def spool_marked(parts: Iterable[Part]) -> Part:
         ids = spool(ids for ids, marks in parts if file.write(marks.data))
         file.flush()
         return ids, np.memmap(file, np.uint8, "r") if len(ids) else np.empty(0, np.uint8)
+
+
+def release_pages(*arrays: np.ndarray) -> None:
+    """Pages of a map that have been read would go on counting as this process's memory."""
+    for array in arrays:
+        if isinstance(array.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            array.base.madvise(mmap.MADV_DONTNEED)
 
 
 def renumbering(new_ids: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from jaxemb.checks import Count, checked
-from jaxemb.config.corpus import PhrasesConfig
+from jaxemb.config.corpus import PhrasesConfig, Terms
 from jaxemb.config.text import Columns, MaxDocuments, Reading
 from jaxemb.data.corpus.counting import (
     IDS_AT_ONCE,
@@ -18,6 +18,7 @@ from jaxemb.data.corpus.counting import (
     Text,
     places_in,
     read_text,
+    release_pages,
     renumbering,
     spool_marked,
     strings,
@@ -26,7 +27,7 @@ from jaxemb.data.corpus.counting import LINE_END_ID as LINE_END_ID
 from jaxemb.data.corpus.joining import join_matches
 from jaxemb.data.corpus.marks import BREAK, leave_out
 from jaxemb.data.corpus.matching import Matches
-from jaxemb.data.corpus.phrases import find_phrases
+from jaxemb.data.corpus.phrases import count_listed, find_phrases
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.data.memory import release_freed_memory, spool
 from jaxemb.data.text.sources import Source
@@ -84,7 +85,7 @@ def encode_corpus(
     *,
     tokenizer: Tokenizer = Tokenizer(),
     min_count: Count = MIN_COUNT,
-    phrases: bool | PhrasesConfig | tuple[str, ...] = False,
+    phrases: bool | PhrasesConfig | Terms = False,
     vocabulary: Vocabulary | None = None,
     known: Vocabulary | None = None,
     column: Columns = None,
@@ -101,7 +102,7 @@ def encode_corpus(
     A model's `vocabulary` brings its tokenizer, and its words and phrases are the only ones, with
     its ids. As `known`, to go on training, they are kept however rare, beside the new ones.
     """
-    if isinstance(phrases, tuple):
+    if isinstance(phrases, Iterable):
         phrases = PhrasesConfig(listed=phrases, max_phrases=0)
     config = PhrasesConfig() if phrases is True else phrases or None
     reading = Reading.of(column, max_documents, encoding)
@@ -166,14 +167,14 @@ def select_words(
 ) -> Corpus:
     """The text in its frequent words, its phrases, and whichever of the `known` it holds."""
     is_kept = text.counts >= min_count
-    counted: dict[str, int] = {}
+    chosen = []
     if known is not None:
         is_kept |= text.ids_in(known) >= 0
-        if len(known.phrases):
-            counts = _in_words_of(text, known, min_share=0).vocabulary.counts
-            counted = {known.words[at]: counts[at] for at in known.phrases if counts[at]}
+        chosen.append(count_listed(text, [known.words[at] for at in known.phrases]))
     if phrases is not None:
-        found = find_phrases(text, phrases)
+        chosen.append(find_phrases(text, phrases))
+    counted: dict[str, int] = {}
+    for found in chosen:
         is_kept[found.parts[found.parts >= 0]] = True
         counted |= zip(found.spelt(text), found.counts.tolist(), strict=True)
 
@@ -258,11 +259,11 @@ def _text_of(corpus: Corpus) -> Text:
     return Text(vocabulary.tokenizer, tokens, corpus.counts, corpus.ids, marks, corpus.total_words)
 
 
-def _in_words_of(text: Text, vocabulary: Vocabulary, min_share: float = _MIN_KNOWN_SHARE) -> Corpus:
+def _in_words_of(text: Text, vocabulary: Vocabulary) -> Corpus:
     word_ids = text.ids_in(vocabulary)
     is_known = word_ids >= 0
     counts = np.bincount(word_ids[is_known], text.counts[is_known], len(vocabulary)).astype(int)
-    if (share := counts.sum() / text.total_words) < min_share:
+    if (share := counts.sum() / text.total_words) < _MIN_KNOWN_SHARE:
         raise JaxembError(
             f"the corpus shares almost no words with the model: it knows {share:.0%} of the text. "
             "Use text like that which it was trained on"
@@ -311,6 +312,7 @@ def _count(ids: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
     counts = np.zeros(len(vocabulary) + 1, np.int64)
     for start in range(0, len(ids), IDS_AT_ONCE):
         np.add.at(counts, ids[start : start + IDS_AT_ONCE], 1)
+        release_pages(ids)
     return counts[:-1]
 
 

@@ -62,7 +62,6 @@ class Matcher:
 
     def __init__(self, parts: np.ndarray) -> None:
         lengths = (parts >= 0).sum(axis=1)
-        self.size = len(parts)
         self._levels: list[tuple[Table, np.ndarray]] = []
         keys = extend(np.zeros(len(parts), np.uint64), parts[:, 0])
         for length in range(2, lengths.max(initial=0) + 1):

@@ -42,7 +42,13 @@ class Found(NamedTuple):
 
 def find_phrases(text: Text, config: PhrasesConfig) -> Found:
     """The listed phrases, then the best that are found, and then the lexicon's others."""
-    chosen = [_count_listed(text, config.listed)]
+    chosen = [count_listed(text, config.listed)]
+    if missing := len(set(map(tuple, _split(text, config.listed)))) - len(chosen[0].counts):
+        warnings.warn(
+            f"{missing:,} of the listed phrases were left out: the text lacks them, or they have "
+            f"more than {MAX_PHRASE_WORDS} words",
+            stacklevel=6,
+        )
     if config.max_phrases or config.lexicon:
         levels = count_runs(text, config.phrase_count, MAX_PHRASE_WORDS + 1)
         scored = score_runs(text, levels)
@@ -133,17 +139,12 @@ def _function_words(
     return is_connector, cannot_start, seldom_starts
 
 
-def _count_listed(text: Text, phrases: tuple[str, ...]) -> Found:
+def count_listed(text: Text, phrases: Iterable[str]) -> Found:
+    """Those that the text holds."""
     parts = _parts_of(text, phrases)
     matcher, counts = Matcher(parts), np.zeros(len(parts), np.int64)
     for ids, marks in text.parts() if len(parts) else ():
         np.add.at(counts, matcher.find(ids, marks & BREAK > 0).phrases, 1)
-    if missing := len(set(map(tuple, _split(text, phrases)))) - np.count_nonzero(counts):
-        warnings.warn(
-            f"{missing:,} of the listed phrases were left out: the text lacks them, or they have "
-            f"more than {MAX_PHRASE_WORDS} words",
-            stacklevel=5,
-        )
     return Found(parts, counts, np.ones(len(parts))).take(counts > 0)
 
 
