@@ -6,15 +6,14 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
-import jaxemb
 from jaxemb import JaxembError, PhrasesConfig, Tokenizer, encode_corpus
 from jaxemb.commands import phrases as command
 from jaxemb.commands.text import PhraseFlags, TextFlags
 from jaxemb.data.corpus import counting, runs
-from jaxemb.data.corpus.encoding import for_training, in_vocabulary, split_phrases
+from jaxemb.data.corpus.encoding import for_training, in_vocabulary, list_phrases, split_phrases
 from jaxemb.data.corpus.joining import join_phrases, split_terms
 from jaxemb.data.corpus.vocabulary import Vocabulary
 
@@ -43,11 +42,11 @@ def decoded(corpus):
 
 
 def test_terms_are_found_and_fragments_and_boilerplate_are_not(prose):
-    found = jaxemb.list_phrases(prose)
+    found = list_phrases(prose)
     assert sorted(each.term for each in found) == sorted(TERMS)
     assert [each.occurrences for each in found] == [" ".join(prose).count(f.term) for f in found]
     assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
-    assert jaxemb.list_phrases(prose, PhrasesConfig(max_phrases=2)) == found[:2]
+    assert list_phrases(prose, PhrasesConfig(max_phrases=2)) == found[:2]
 
 
 @pytest.mark.parametrize(
@@ -60,23 +59,26 @@ def test_terms_are_found_and_fragments_and_boilerplate_are_not(prose):
     ids=["another script", "ready tokens", "no punctuation"],
 )
 def test_finding_needs_neither_english_nor_raw_text(prose, rewrite):
-    found = [each.term.split() for each in jaxemb.list_phrases(map(rewrite, prose))]
+    found = [each.term.split() for each in list_phrases(map(rewrite, prose))]
     assert all(Tokenizer().tokenize(" ".join(np.ravel(rewrite(term)))) in found for term in TERMS)
     assert len(found) <= len(TERMS) + 2
 
 
-@given(st.lists(st.sampled_from(["a", "a", "b", "c,", "\n"]), max_size=200), st.integers(2, 4))
+@given(
+    st.lists(st.sampled_from(["a", "a", "b", "c,", "\n"]), min_size=100, max_size=300),
+    st.integers(2, 4),
+)
 def test_runs_equal_a_plain_count(pieces, min_count):
     text = counting.read_text([" ".join(["d", *pieces])], Tokenizer())
     clauses = [each.split() for each in " ".join(pieces).replace(",", "\n").split("\n")]
     clauses[0].insert(0, "d")
+    assume(max(map(len, clauses)) < 16)  # So a break is near wherever the text is cut.
     with (
         mock.patch.object(counting, "IDS_AT_ONCE", 128),
         mock.patch.object(runs, "_KEYS_AT_ONCE", 30),
     ):
-        is_cut_at_breaks = all(len(clause) < 16 for clause in clauses)
         levels = runs.count_runs(text, min_count, 4)
-    for length, level in enumerate(levels if is_cut_at_breaks else (), 1):
+    for length, level in enumerate(levels, 1):
         every = Counter(
             tuple(c[at : at + length]) for c in clauses for at in range(len(c) - length + 1)
         )
@@ -121,7 +123,7 @@ def test_listed_phrases_are_kept_however_rare_and_missing_ones_are_counted():
 
 def test_a_lexicons_phrases_are_added_if_they_are_frequent(prose):
     config = PhrasesConfig(lexicon=["randomly_assigned", "the noun1 verb1", "heart attack"])
-    assert [each.term for each in jaxemb.list_phrases(prose, config)[4:]] == ["randomly assigned"]
+    assert [each.term for each in list_phrases(prose, config)[4:]] == ["randomly assigned"]
 
 
 def test_the_readings_of_a_corpus(prose):

@@ -244,19 +244,30 @@ def sample(corpus: Corpus, size: int) -> Corpus:
         return corpus
     length = max(1, min(_SAMPLED_STRETCH, size // 100))
     starts = np.linspace(0, len(corpus.ids) - length, size // length).astype(np.int64)
-    ids = spool(np.append(corpus.ids[at : at + length], LINE_END_ID) for at in starts)
+    marks = _marks_of(corpus)
+    ids, marks = spool_marked(
+        (
+            np.append(corpus.ids[at : at + length], LINE_END_ID),
+            np.pad(marks[at : at + length], (0, 1)),
+        )
+        for at in starts
+    )
     vocabulary = replace(corpus.vocabulary, counts=_count(ids, corpus.vocabulary))
     total = round(corpus.total_words * len(ids) / len(corpus.ids))
-    return Corpus(vocabulary, ids, total, corpus.min_count)
+    return Corpus(vocabulary, ids, total, corpus.min_count, marks)
 
 
 def _text_of(corpus: Corpus) -> Text:
     """A corpus that was not read from text stands for its own."""
     if corpus.text is not None:
         return corpus.text
-    vocabulary, marks = corpus.vocabulary, np.zeros(len(corpus.ids), np.uint8)
+    vocabulary, marks = corpus.vocabulary, _marks_of(corpus)
     tokens = strings(list(vocabulary.words))
     return Text(vocabulary.tokenizer, tokens, corpus.counts, corpus.ids, marks, corpus.total_words)
+
+
+def _marks_of(corpus: Corpus) -> np.ndarray:
+    return np.zeros(len(corpus.ids), np.uint8) if corpus.marks is None else corpus.marks
 
 
 def _in_words_of(text: Text, vocabulary: Vocabulary) -> Corpus:
@@ -325,8 +336,10 @@ def _require_words(vocabulary_size: int, total_words: int, min_count: int) -> No
 
 
 def _require_pairs(corpus: Corpus) -> None:
-    words = corpus.counts.sum()
-    lines = len(corpus.ids) - words
+    words = tokens = corpus.counts.sum()
+    if corpus.has_phrases:
+        words = corpus.counts @ (corpus.vocabulary.parts >= 0).sum(axis=1)
+    lines = len(corpus.ids) - tokens
     if words - lines < _MIN_PAIRED_SHARE * words:
         raise JaxembError(
             "there are almost no word pairs to learn from: nearly every line holds one vocabulary "

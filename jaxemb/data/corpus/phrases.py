@@ -11,7 +11,7 @@ from jaxemb.config.corpus import MAX_PHRASE_WORDS, PhrasesConfig
 from jaxemb.data.corpus.counting import Text, matching, places_in, strings
 from jaxemb.data.corpus.marks import BREAK
 from jaxemb.data.corpus.matching import Matcher, extend
-from jaxemb.data.corpus.runs import COMMON_SHARE, Runs, count_runs
+from jaxemb.data.corpus.runs import COMMON_SHARE, Runs, count_runs, is_sign
 from jaxemb.data.corpus.vocabulary import words_in
 
 # A rare run's evidence is thin. One that occurs this often gets half of its score.
@@ -49,7 +49,8 @@ def find_phrases(text: Text, config: PhrasesConfig) -> Found:
             f"more than {MAX_PHRASE_WORDS} words",
             stacklevel=6,
         )
-    if config.max_phrases or config.lexicon:
+    frequent = text.tokens[: np.count_nonzero(text.counts >= config.phrase_count)]
+    if (config.max_phrases or config.lexicon) and not is_sign(frequent).all():
         levels = count_runs(text, config.phrase_count, MAX_PHRASE_WORDS + 1)
         scored = score_runs(text, levels)
         scored = scored.take(np.lexsort((*scored.parts.T, -scored.scores)))
@@ -63,10 +64,11 @@ def find_phrases(text: Text, config: PhrasesConfig) -> Found:
 def score_runs(text: Text, levels: list[Runs]) -> Found:
     """Each run that could be a phrase. Its score is a product of factors from 0 to 1."""
     words, total = levels[0], text.total_words
-    tokens, shares = text.tokens[: len(words.counts)], words.counts / total
+    tokens = text.tokens[: len(words.counts)]
+    shares = words.counts / total * ~is_sign(tokens)
     is_odd, has_letter = matching(tokens, _ODD_TOKEN), matching(tokens, r"\pL")
     is_short = matching(tokens, _SHORT_TOKEN)
-    usual_end = words.ends_clause @ words.counts / max(1, words.counts.sum())
+    usual_end = words.ends_clause @ shares / shares.sum()
     is_connector, cannot_start, seldom_starts = _function_words(levels, shares, usual_end)
 
     found = []
@@ -132,10 +134,10 @@ def _function_words(
     is_adjective = (words.follows_common >= 0.5) & (words.precedes_common <= 0.3)
     cannot_start = is_connector & ~(is_adjective & (shares < 3 * COMMON_SHARE))
     # Unlike adjectives, `its`, `within` and `might` almost never follow the commonest word, `the`.
-    after_top, is_after = np.zeros(len(shares)), pairs.words[:, 0] == 0
+    after_top, is_after = np.zeros(len(shares)), pairs.words[:, 0] == (top := shares.argmax())
     after_top[pairs.words[is_after, 1]] = pairs.counts[is_after]
-    seldom_starts = is_plain & (shares > COMMON_SHARE / 10) & is_connector[:1].any()
-    seldom_starts &= after_top < shares[:1].sum() * words.counts / 4
+    seldom_starts = is_plain & (shares > COMMON_SHARE / 10) & is_connector[top]
+    seldom_starts &= after_top < shares[top] * words.counts / 4
     return is_connector, cannot_start, seldom_starts
 
 

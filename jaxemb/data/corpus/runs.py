@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from jaxemb.data.corpus.counting import LINE_END_ID, Text
+from jaxemb.data.corpus.counting import LINE_END_ID, Part, Text, matching, renumbering
 from jaxemb.data.corpus.marks import BREAK, CAPITAL, CLAUSE, CLOSE, OPEN
 from jaxemb.data.corpus.matching import Table, extend
 from jaxemb.data.memory import scratch_file
@@ -67,7 +68,7 @@ def count_runs(text: Text, min_count: int, longest: int) -> list[Runs]:
             heads, tails = np.zeros((2, len(counts)), np.int32)
             tally, saved = _Surroundings(text, counts, length), _saved(source)
             target.seek(0)
-            for ids, marks in text.parts():
+            for ids, marks in _parts(text, min_count):
                 if table is None:
                     starts = np.flatnonzero((ids >= 0) & (ids < len(counts))).astype(np.int32)
                     runs = ids[starts]
@@ -84,6 +85,19 @@ def count_runs(text: Text, min_count: int, longest: int) -> list[Runs]:
                 words = np.column_stack([words[heads], words[tails, -1]])
             levels.append(Runs(words, counts, heads, tails, *tally.shares()))
     return levels
+
+
+def is_sign(tokens: pa.Array) -> np.ndarray:
+    """Among ready tokens, punctuation stands as a word."""
+    return ~matching(tokens, r"[\pL\pN]")
+
+
+def _parts(text: Text, min_count: int) -> Iterator[Part]:
+    """With a line's end in the place of each frequent sign."""
+    signs = np.flatnonzero(is_sign(text.tokens[: np.count_nonzero(text.counts >= min_count)]))
+    new_ids = renumbering(np.arange(len(text.counts)))
+    new_ids[signs] = LINE_END_ID
+    return ((new_ids.take(ids) if len(signs) else ids, marks) for ids, marks in text.parts())
 
 
 def _saved(file: IO[bytes]) -> Iterator[_Places]:
