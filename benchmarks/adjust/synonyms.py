@@ -1,7 +1,6 @@
 """python -m benchmarks.adjust.synonyms"""
 
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,14 +45,10 @@ def main(model: Path, senses: Path | None = None, seed: int = 0) -> None:
         "as trained": start,
         "lexicon seen": tune(start, wordnet),
         "test words removed": tune(start, wordnet.without(test_words)),
-        "seen, strength 0.5": tune(start, wordnet, strength=0.5),
-        "seen, no antonyms": tune(start, replace(wordnet, antonyms=(), opposed=())),
-        "seen, no related synsets": tune(start, replace(wordnet, related=())),
+        "the same, with no offsets carried": tune(start, wordnet.without(test_words), carry=0),
         "seen, the paper's loss": tune(start, wordnet, recipe="paper"),
-        "retrofitting, synonyms": retrofit(start, relations.synonyms),
-        "retrofitting, and related": retrofit(start, linked),
-        "counter-fitting, synonyms": counter_fit(start, relations),
-        "counter-fitting, and related": counter_fit(start, relations._replace(synonyms=linked)),
+        "seen, retrofitting": retrofit(start, linked),
+        "seen, counter-fitting": counter_fit(start, relations._replace(synonyms=linked)),
     }
     scores = judge.scores(list(models.values()))
     print_table(

@@ -48,14 +48,17 @@ class Dense(NamedTuple):
 
 
 class Residual(NamedTuple):
-    """x + tanh(x W + b) R, at unit length."""
+    """x + h(x W + b) R, at unit length."""
 
     weights: Array
     bias: Array
     readout: Array
+    activation: Activation = "tanh"
 
     def __call__(self, vectors: Array) -> Array:
-        return unit(vectors + Dense(self.weights, self.bias)(vectors) @ self.readout)
+        return unit(
+            vectors + Dense(self.weights, self.bias, self.activation)(vectors) @ self.readout
+        )
 
 
 Layer = Normalize | Linear | Dense | Residual

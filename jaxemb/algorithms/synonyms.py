@@ -61,16 +61,18 @@ class Carrier(nn.Module):
 
     @nn.compact
     def __call__(self, words: Words) -> jax.Array:
-        def new(key: jax.Array, dim: int) -> Residual:
-            weights = jax.random.normal(key, (dim, self.width))
-            return Residual(weights, jnp.zeros(self.width), jnp.zeros((self.width, dim)))
-
-        return self.rescaled(self.param("layer", new, words.vectors.shape[-1]))(words.vectors)
+        dim = words.vectors.shape[-1]
+        params = {
+            "weights": self.param("weights", nn.initializers.normal(0.1), (dim, self.width)),
+            "bias": self.param("bias", nn.initializers.zeros, (self.width,)),
+            "readout": self.param("readout", nn.initializers.zeros, (self.width, dim)),
+        }
+        return self.layer(params)(words.vectors)
 
     @staticmethod
-    def rescaled(layer: Residual) -> Residual:
-        """The layer for some parameters. Adam moves all alike, and the readout needs less."""
-        return Residual(layer.weights, layer.bias / 5, layer.readout / 25)
+    def layer(params: Params) -> Residual:
+        """Adam moves all parameters alike, but unit vectors need large weights in and small out."""
+        return Residual(10 * params["weights"], params["bias"], params["readout"] / 10, "relu")
 
 
 class Offsets(nn.Module):

@@ -103,12 +103,12 @@ class SynonymLossConfig(Settings):
 _FINETUNE_RECIPES: dict[str, dict[str, Any]] = {
     "default": dict(
         network="residual",
-        network_loss=SynonymLossConfig(sharpness=14, negatives=300, tie=2.5, antonym_weight=0.2),
-        network_rate=0.1,
-        offset_loss=SynonymLossConfig(sharpness=10, negatives=30, tie=0.6, antonym_weight=0.25),
-        offset_steps=100,
+        network_loss=SynonymLossConfig(sharpness=14, negatives=300, tie=2, antonym_weight=0.2),
+        network_rate=5e-3,
+        offset_loss=SynonymLossConfig(sharpness=7, negatives=30, tie=0.45, antonym_weight=0.15),
+        offset_steps=160,
         related_weight=0.4,
-        carry=1.5,
+        carry=1.25,
     ),
     "paper": dict(
         network="encoder",
@@ -141,12 +141,12 @@ class FinetuneConfig(Settings):
     steps: _Steps = None
     """Steps of Adam for the network. By default, they follow the size of the lexicon."""
     network: Annotated[Literal["residual", "encoder"] | None, ADVANCED] = None
-    """What moves every word: a new layer that starts as no change, or the autoencoders' own."""
+    """What moves other words: a new layer that starts as no change, or the autoencoders' own."""
     network_loss: Annotated[SynonymLossConfig | None, ADVANCED] = None
     network_rate: _Rate = None
     """The network's first learning rate."""
     offset_loss: Annotated[SynonymLossConfig | None, ADVANCED] = None
-    """For the move that each of the lexicon's words then makes on its own."""
+    """For the offset by which each of the lexicon's words moves on its own."""
     offset_steps: Annotated[int | None, Range(0, 100_000), ADVANCED] = None
     """Adam rewrites every offset in each step, so the steps are few and large."""
     related_weight: Annotated[float | None, Range(0, 1), ADVANCED] = None

@@ -1,10 +1,11 @@
 """What a change of vectors did to synonyms and antonyms."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from jaxemb.checks import checked
 from jaxemb.data.lexicon.relations import (
     Lexicon,
     Relations,
@@ -13,7 +14,7 @@ from jaxemb.data.lexicon.relations import (
     relate_enough,
 )
 from jaxemb.data.lexicon.wordnet import wordnet_lexicon
-from jaxemb.errors import JaxembError, require_at_least
+from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model
 from jaxemb.model.query.nearest import cosine_blocks, nearest_words, pair_cosines
 
@@ -44,14 +45,15 @@ class SynonymScore(NamedTuple):
     after: Retrieval
 
 
+@checked
 def score_synonyms(
-    before: Model, after: Model, lexicon: Lexicon | None = None, words: Sequence[str] | None = None
+    before: Model, after: Model, lexicon: Lexicon | None = None, words: Iterable[str] | None = None
 ) -> SynonymScore:
     """Compare two models on the synonyms and antonyms of `words`, or of all words."""
     relations = relate_enough(lexicon or wordnet_lexicon(), before.vocabulary)
     chosen = np.ones(len(before), bool)
     if words is not None:
-        chosen = np.isin(np.arange(len(before)), before.vocabulary.encode(words))
+        chosen = np.isin(np.arange(len(before)), before.vocabulary.encode([*words]))
     return compare(before, after, relations, chosen)
 
 
@@ -103,7 +105,6 @@ def _retrieval(model: Model, synonyms: np.ndarray, antonyms: np.ndarray) -> Retr
 
 def fold_masks(model: Model, folds: int) -> list[np.ndarray]:
     """The words that each fold holds out."""
-    require_at_least(2, folds=folds)
     numbers = (fold_positions(model.vocabulary) * folds).astype(int)
     return [numbers == fold for fold in range(folds)]
 

@@ -25,12 +25,14 @@ _STEPS_AHEAD = 4
 
 
 @lru_cache  # A step is compiled again for each new optimiser.
-def falling_adam(rate: float, steps: int) -> optax.GradientTransformation:
-    return optax.adam(optax.linear_schedule(rate, 0, steps))
+def _falling_adam(rate: float, steps: int, decay: float) -> optax.GradientTransformation:
+    return optax.adamw(optax.linear_schedule(rate, 0, steps), weight_decay=decay)
 
 
-def optimizer_for(optimizer: Optimizer | None, rate: float, steps: int) -> Any:
-    optimizer = optimizer or falling_adam
+def optimizer_for(optimizer: Optimizer | None, rate: float, steps: int, decay: float = 0) -> Any:
+    """The user's; else Adam, at a rate that falls to zero and with this decay of its weights."""
+    if optimizer is None:
+        return _falling_adam(rate, steps, decay)
     return optimizer(rate, steps) if callable(optimizer) else optimizer
 
 

@@ -30,10 +30,12 @@ from jaxemb.training.adjust.pulls import (
 )
 from jaxemb.training.keys import Key, key_numbers, numpy_generator
 
-_NETWORK_WIDTH = 256
+_NETWORK_WIDTH = 768
+# Without decay of its weights, so wide a network learns the lexicon by heart.
+_NETWORK_DECAY = 0.6
 # All other words together are drawn as negatives as often as this many of the lexicon's.
 _OTHER_NEGATIVES = 2000
-_BATCH_SIZE, _RESIDUAL_STEPS, _ENCODER_STEPS = 512, 1000, 1500
+_BATCH_SIZE, _RESIDUAL_STEPS, _ENCODER_STEPS = 256, 1200, 3000
 _OFFSET_RATE, _OFFSET_BATCH_SIZE = 0.02, 8192
 # From fewer pairs, nothing can be learnt about other words.
 MIN_NETWORK_PAIRS = 2000
@@ -82,8 +84,10 @@ class Tuning:
     optimizer: Optimizer | None
     progress: bool
     layers: tuple[Layer, ...]
+    anchors: np.ndarray
+    """Where `all_vectors` stood. An offset is from here: the network would blur other relations."""
     vectors: np.ndarray
-    """Where `all_vectors` stand."""
+    """Where they stand."""
     losses: tuple[float, ...] = ()
 
 
@@ -114,25 +118,34 @@ def begin(
     pulls = plain_pulls(relations)
     if resolved.network == "residual":
         pulls = supported_pulls(numpy_generator(key), model, vectors, relations, resolved)
-    return Tuning(model, relations, pulls, resolved, optimizer, progress, layers, vectors)
+    return Tuning(model, relations, pulls, resolved, optimizer, progress, layers, vectors, vectors)
 
 
 def train_network(key: jax.Array, tuning: Tuning) -> Tuning:
-    """Train layers that move every word, unseen ones too."""
+    """Train layers that can move any word, unseen ones too."""
     model, pulls, config = tuning.model, tuning.pulls, tuning.config
     if config.network == "encoder":
         return _train_encoder(key, tuning)
     if len(pulls.together) < MIN_NETWORK_PAIRS:
         return tuning
     # Frequent words have the surer vectors to learn from.
-    sureness = np.pad(model.vocabulary.chances(0.125), (0, len(tuning.vectors) - len(model)))
-    surer = pulls._replace(chances=pulls.chances * sureness[pulls.together].prod(axis=1))
+    sureness = np.pad(model.vocabulary.chances(0.25), (0, len(tuning.vectors) - len(model)))
+    chances = pulls.chances * (pulls.weights + 1e-6) * sureness[pulls.together].prod(axis=1)
+    weights = np.full_like(pulls.weights, np.average(pulls.weights, weights=pulls.chances))
+    surer = pulls._replace(chances=chances, weights=weights)
     sampler = Sampler(tuning.vectors, surer, _negative_chances(tuning), _BATCH_SIZE)
     network, steps = synonyms.Carrier(_NETWORK_WIDTH), _steps(tuning, _RESIDUAL_STEPS)
     tuning, params = _fit(
-        key, tuning, network, sampler, config.network_loss, config.network_rate, steps
+        key,
+        tuning,
+        network,
+        sampler,
+        config.network_loss,
+        config.network_rate,
+        steps,
+        decay=_NETWORK_DECAY,
     )
-    layer = network.rescaled(params["layer"])
+    layer = network.layer(params)
     vectors = layered.encode_rows([layer], tuning.vectors)
     return replace(tuning, layers=(*tuning.layers, layer), vectors=vectors)
 
@@ -159,33 +172,39 @@ def _train_encoder(key: jax.Array, tuning: Tuning) -> Tuning:
     layers = tuple(
         Dense(params[name][0], params[name][1], each.activation) for name, each in dense.items()
     )[: config.layer]
-    return replace(
-        tuning, layers=layers, vectors=layered.encode_rows(layers, layered.all_vectors(model))
-    )
+    vectors = layered.encode_rows(layers, layered.all_vectors(model))
+    return replace(tuning, layers=layers, anchors=vectors, vectors=vectors)
 
 
 def train_offsets(key: jax.Array, tuning: Tuning) -> Tuning:
     """Move each of the lexicon's words on its own. Other words follow their neighbours."""
-    config, pulls = tuning.config, tuning.pulls
+    model, config, pulls = tuning.model, tuning.config, tuning.pulls
     if not config.offset_steps:
         return tuning
     size = int(np.clip(len(pulls.together) // 16, 64, _OFFSET_BATCH_SIZE))
-    vectors = unit(tuning.vectors)
-    sampler = Sampler(vectors, pulls, _negative_chances(tuning), size)
+    anchors, vectors = unit(tuning.anchors), unit(tuning.vectors)
+    sampler = Sampler(anchors, pulls, _negative_chances(tuning), size)
     rows, network = sampler.rows, synonyms.Offsets(len(sampler.rows))
     tuning, params = _fit(
         key, tuning, network, sampler, config.offset_loss, _OFFSET_RATE, config.offset_steps
     )
-    moved = unit(vectors[rows] + params["offsets"])
+    moved = unit(anchors[rows] + params["offsets"])
+
+    others = np.setdiff1d(np.arange(len(model)), rows)
     if config.carry and len(pulls.together) >= MIN_NETWORK_PAIRS:
-        donors = rows[rows < len(tuning.model)][:_DONORS]
-        offsets = config.carry * (moved[: len(donors)] - vectors[donors])
-        others, sources = np.setdiff1d(np.arange(len(vectors)), rows), vectors[donors].T.copy()
-        for part in np.array_split(others, 1 + len(others) // 512):
+        donors = rows[rows < len(model)][:_DONORS]
+        offsets = config.carry * (moved[: len(donors)] - anchors[donors])
+        sources = vectors[donors].T.copy()
+        for part in np.array_split(others, 1 + len(others) // 256):
             nearest, cosines = largest(vectors[part] @ sources, _NEAREST_DONORS)
             weights = np.exp(_DONOR_SHARPNESS * (cosines - _STAYING_COSINE))
             weights /= 1 + weights.sum(axis=1, keepdims=True)
             vectors[part] = unit(vectors[part] + (weights[:, None] @ offsets[nearest])[:, 0])
+    if model.senses is not None:
+        # A sense follows its word, unless the lexicon moved that for the sake of another sense.
+        words = np.repeat(model.senses.classifier.words, model.senses.sizes)
+        follows = np.isin(words, others)[:, None] * (vectors[words] - anchors[words])
+        vectors[len(model) :] = unit(anchors[len(model) :] + follows)
     vectors[rows] = moved
     return replace(tuning, vectors=vectors)
 
@@ -198,7 +217,7 @@ def _negative_chances(tuning: Tuning) -> np.ndarray:
 
 def _steps(tuning: Tuning, most: int) -> int:
     return tuning.config.steps or int(
-        np.clip(8 * len(tuning.pulls.together) // _BATCH_SIZE, 50, most)
+        np.clip(4 * len(tuning.pulls.together) // _BATCH_SIZE, 50, most)
     )
 
 
@@ -211,9 +230,10 @@ def _fit(
     rate: float,
     steps: int,
     params: descent.Params | None = None,
+    decay: float = 0,
 ) -> tuple[Tuning, descent.Params]:
     init_key, train_key = jax.random.split(key)
-    optimizer = optimizer_for(tuning.optimizer, rate, steps)
+    optimizer = optimizer_for(tuning.optimizer, rate, steps, decay)
     dim, loss = tuning.vectors.shape[1], replace(loss, tie=loss.tie / tuning.config.strength)
     state, losses = descend(
         train_key,
