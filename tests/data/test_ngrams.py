@@ -52,3 +52,13 @@ def test_merged_rows_move_words_as_fasttexts_buckets_do(words, buckets):
     np.add.at(membership, (np.repeat(np.arange(len(words)), rows.lengths), rows.members), 1)
     assert np.array_equal(membership * rows.copies @ membership.T, in_common + np.eye(len(words)))
     assert membership.diagonal().all()
+
+
+def test_a_phrase_has_its_own_row_alone():
+    words = ["heart", "heart_attack", "attack", "hearts"]
+    rows, plain = (
+        assign_rows(words, NgramConfig(), [1]),
+        assign_rows(words[:1] + words[2:], NgramConfig()),
+    )
+    assert rows.lengths.tolist() == [plain.lengths[0], 1, *plain.lengths[1:]]
+    assert np.array_equal(rows.hashes, plain.hashes)

@@ -137,9 +137,10 @@ def test_the_readings_of_a_corpus(prose):
     assert np.array_equal(again.vocabulary.counts, vocabulary.counts)
 
     training = for_training(corpus)
-    assert decoded(training).replace("_", " ").startswith(decoded(plain))
+    assert "the quality quality_of_life of life" in decoded(training)
+    assert "the quality_of_life" in decoded(training)
     assert training.counts.min() > 0
-    assert training.counts[heart] > 0.45 * vocabulary.counts[heart] > corpus.counts[heart]
+    assert training.counts[heart] > 0.85 * vocabulary.counts[heart] > corpus.counts[heart]
 
 
 @pytest.mark.parametrize("texts", [["a b"] * 5, ["ha " * 5000 + "b"] * 5, ["a b c d e f g"] * 50])

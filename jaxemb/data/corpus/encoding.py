@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,10 +26,10 @@ from jaxemb.data.corpus.counting import (
 from jaxemb.data.corpus.counting import LINE_END_ID as LINE_END_ID
 from jaxemb.data.corpus.joining import join_matches
 from jaxemb.data.corpus.marks import BREAK, leave_out
-from jaxemb.data.corpus.matching import Matches
+from jaxemb.data.corpus.matching import Matches, winners
 from jaxemb.data.corpus.phrases import count_listed, find_phrases
 from jaxemb.data.corpus.vocabulary import Vocabulary
-from jaxemb.data.memory import release_freed_memory, spool
+from jaxemb.data.memory import release_freed_memory
 from jaxemb.data.text.sources import Source
 from jaxemb.data.text.tokens import MAX_CHARACTERS, Tokenizer
 from jaxemb.errors import JaxembError
@@ -39,8 +39,9 @@ _SAMPLED_STRETCH = 4096
 # A list of single words still has a few lines such as `and/or`, so the limit cannot be zero.
 _MIN_PAIRED_SHARE = 0.05
 _MIN_KNOWN_SHARE = 0.25
-# In training, phrases take at most this share of a word's occurrences.
-_MAX_JOINED_SHARE = 0.5
+# In training, a word or phrase needs all its occurrences up to this count. Phrases take a share of
+# a word's others; at a half, single words' vectors were clearly worse.
+_RARE_COUNT, _JOINED_SHARE = 30, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +58,13 @@ class Corpus:
     marks: np.ndarray | None = field(default=None, repr=False)
     """[ids] uint8. Punctuation and capitals: see `marks.py`."""
     text: Text | None = field(default=None, repr=False)
-    """The same word by word, with the rare words."""
+    """The same word by word, with the rare words. Without it, the vocabulary counts `ids`."""
 
     @cached_property
     def counts(self) -> np.ndarray:
         """[words] Occurrences in `ids`. Unlike the vocabulary's, none is inside a phrase."""
-        return _count(self.ids, self.vocabulary) if self.has_phrases else self.vocabulary.counts
+        is_joined = self.has_phrases and self.text is not None
+        return _count(self.ids, self.vocabulary) if is_joined else self.vocabulary.counts
 
     @property
     def has_phrases(self) -> bool:
@@ -195,7 +197,7 @@ def select_words(
     vocabulary = Vocabulary(spelt, counts[order], text.tokenizer, phrase_ids)
     word_ids = np.where(is_kept, ranks[np.cumsum(is_kept) - 1], RARE_ID)
     word_ids[: len(twins)][twins >= 0] = phrase_ids[twins[twins >= 0]]
-    ids, marks = _read(text, word_ids, vocabulary)
+    ids, marks = _read(text, word_ids, vocabulary, partial(_join, vocabulary))
     return Corpus(vocabulary, ids, text.total_words, min_count, marks, text)
 
 
@@ -215,26 +217,33 @@ def split_phrases(corpus: Corpus) -> Corpus:
 
 
 def for_training(corpus: Corpus) -> Corpus:
-    """The reading that vectors learn from: each occurrence of a phrase is joined only by chance.
+    """The reading that vectors learn from, in which `heart` still learns from `heart attack`.
 
-    So `heart` still learns from `heart attack`, and `heart attack` from `acute heart attack`.
+    A few occurrences of each phrase are joined. In some of the others, and in all of a rare one's,
+    it stands between its words: `heart heart_attack attack`. A corpus with no text stays as it is.
     """
-    if not corpus.has_phrases:
+    if not corpus.has_phrases or corpus.text is None:
         return corpus
-    vocabulary, text = corpus.vocabulary, _text_of(corpus)
-    parts, counts = vocabulary.parts[vocabulary.phrases], vocabulary.counts
-    wanted = np.broadcast_to(counts[vocabulary.phrases, None], parts.shape)
-    asked = np.bincount(parts[parts >= 0], wanted[parts >= 0], len(counts))
-    granted = np.append(_MAX_JOINED_SHARE * counts / asked.clip(min=1), np.inf)
-    chances, generator = granted[parts].min(axis=1), np.random.default_rng(0)
+    vocabulary, generator = corpus.vocabulary, np.random.default_rng(0)
+    parts, counts = vocabulary.parts[vocabulary.phrases], vocabulary.counts[vocabulary.phrases]
+    asked = np.bincount(parts.ravel() + 1, counts.repeat(parts.shape[1]), len(vocabulary) + 1)[1:]
+    spare = _JOINED_SHARE * (vocabulary.counts - _RARE_COUNT).clip(min=0)
+    joined_shares = np.append(spare / asked.clip(min=1), 0.5)[parts].min(axis=1).clip(max=0.5)
+    added_shares = (_RARE_COUNT / counts.clip(min=1)) ** 0.75
 
-    def draw(matches: Matches) -> Matches:
-        return matches.where(generator.random(len(matches.starts)) < chances[matches.phrases])
+    def mix(ids: np.ndarray, marks: np.ndarray, matches: Matches) -> Part:
+        draws = generator.random((2, len(matches.starts)))
+        is_joined = draws[0] < joined_shares[matches.phrases]
+        is_joined[is_joined] = winners(matches.where(is_joined))
+        starts, lengths, phrases = matches.where(
+            ~is_joined & (draws[1] < added_shares[matches.phrases])
+        )
+        joined = join_matches(vocabulary, ids, matches.where(is_joined))
+        places = joined.places[starts + lengths // 2 - 1] + 1
+        ids = np.insert(joined.ids, places, vocabulary.phrases[phrases])
+        return ids, np.zeros(len(ids), np.uint8)
 
-    ids, _ = _read(text, text.ids_in(vocabulary), vocabulary, draw)
-    # Training needs each word to occur. One that was never drawn still has its n-grams.
-    if len(absent := np.flatnonzero(_count(ids, vocabulary) == 0)):
-        ids = spool([ids, np.column_stack([absent, np.full_like(absent, LINE_END_ID)]).ravel()])
+    ids, _ = _read(corpus.text, corpus.text.ids_in(vocabulary), vocabulary, mix)
     return replace(corpus, ids=ids, marks=None)
 
 
@@ -280,31 +289,32 @@ def _in_words_of(text: Text, vocabulary: Vocabulary) -> Corpus:
             "Use text like that which it was trained on"
         )
 
-    def tally(matches: Matches) -> Matches:
+    def tally(ids: np.ndarray, marks: np.ndarray, matches: Matches) -> Part:
         np.add.at(counts, vocabulary.phrases[matches.phrases], 1)
-        return matches
+        return _join(vocabulary, ids, marks, matches)
 
     ids, marks = _read(text, word_ids, vocabulary, tally)
     return Corpus(replace(vocabulary, counts=counts), ids, text.total_words, 1, marks, text)
+
+
+def _join(vocabulary: Vocabulary, ids: np.ndarray, marks: np.ndarray, matches: Matches) -> Part:
+    ids, is_start = join_matches(vocabulary, ids, matches.where(winners(matches)))
+    return ids, marks[is_start]
 
 
 def _read(
     text: Text,
     word_ids: np.ndarray,
     vocabulary: Vocabulary,
-    choose: Callable[[Matches], Matches] = lambda matches: matches,
+    join: Callable[[np.ndarray, np.ndarray, Matches], Part],
 ) -> Part:
-    """The text in `word_ids`, with those occurrences of phrases joined that `choose` returns."""
-
-    def joined(parts: Iterable[Part]) -> Iterator[Part]:
-        for ids, marks in parts:
-            matches = choose(vocabulary.matcher.find(ids, marks & BREAK > 0))
-            ids, is_start = join_matches(vocabulary, ids, matches)
-            yield ids, marks[is_start]
-
+    """The text in `word_ids`. `join` is given each part, and the occurrences of phrases in it."""
     table = renumbering(word_ids)
     parts = ((table.take(ids), marks) for ids, marks in text.parts())
-    return spool_marked(_without_gaps(joined(parts) if len(vocabulary.phrases) else parts))
+    if len(vocabulary.phrases):
+        find = vocabulary.matcher.find
+        parts = (join(ids, marks, find(ids, marks & BREAK > 0)) for ids, marks in parts)
+    return spool_marked(_without_gaps(parts))
 
 
 def _without_gaps(parts: Iterable[Part]) -> Iterator[Part]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxemb.data.corpus.marks import marks_in
-from jaxemb.data.corpus.matching import Matches, without_overlaps
+from jaxemb.data.corpus.matching import Matches, winners
 from jaxemb.data.corpus.vocabulary import Token, Vocabulary, as_word
 from jaxemb.data.ragged import concatenate_ranges, starts_of
 from jaxemb.errors import WrongTypeError
@@ -40,11 +40,13 @@ def join_phrases(
     """No phrase holds a negative id, or goes on into a token that `breaks` marks."""
     if not len(vocabulary.phrases):
         return Joined(ids, np.ones(len(ids), bool))
-    return join_matches(vocabulary, ids, vocabulary.matcher.find(ids, breaks))
+    matches = vocabulary.matcher.find(ids, breaks)
+    return join_matches(vocabulary, ids, matches.where(winners(matches)))
 
 
 def join_matches(vocabulary: Vocabulary, ids: np.ndarray, matches: Matches) -> Joined:
-    starts, lengths, phrases = without_overlaps(matches)
+    """The matches must not overlap."""
+    starts, lengths, phrases = matches
     ids, is_start = np.array(ids), np.ones(len(ids), bool)
     ids[starts] = vocabulary.phrases[phrases]
     is_start[concatenate_ranges(starts + 1, lengths - 1)] = False

@@ -88,17 +88,17 @@ class Matcher:
         return Matches(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def without_overlaps(matches: Matches) -> Matches:
-    """The matches that win their words: the longer first, and then the earlier phrase."""
-    matches = matches.where(np.argsort(matches.starts, kind="stable"))
-    won = [matches.where(matches.starts[:0])]
-    while len(matches.starts):
-        starts, lengths, phrases = matches
+def winners(matches: Matches) -> np.ndarray:
+    """[matches] Which of them get their words: the longer first, and then the earlier phrase."""
+    has_won = np.zeros(len(matches.starts), bool)
+    undecided = np.argsort(matches.starts, kind="stable")
+    while len(undecided):
+        starts, lengths, phrases = matches.where(undecided)
         # A phrase overlaps itself in `ha ha ha`. The last bits settle that in a few rounds.
-        strengths = (lengths << 40) - (phrases << 6) - (starts & 63)
+        strengths, ends = (lengths << 40) - (phrases << 6) - (starts & 63), starts + lengths
         overlaps = []
         for step in range(1, len(starts)):
-            if not len(firsts := np.flatnonzero(starts[step:] < (starts + lengths)[:-step])):
+            if not len(firsts := np.flatnonzero(starts[step:] < ends[:-step])):
                 break
             overlaps.append((firsts, firsts + step))
         is_best = np.ones(len(starts), bool)
@@ -107,6 +107,5 @@ def without_overlaps(matches: Matches) -> Matches:
         is_open = ~is_best
         for first, second in overlaps:
             is_open[first[is_best[second]]] = is_open[second[is_best[first]]] = False
-        won.append(matches.where(is_best))
-        matches = matches.where(is_open)
-    return Matches(*map(np.concatenate, zip(*won, strict=True)))
+        has_won[undecided[is_best]], undecided = True, undecided[is_open]
+    return has_won

@@ -96,8 +96,8 @@ def _merge_ngrams(start: Model, before: Model, after: Model, damped: bool) -> Su
     hashes = last.hashes[first_of_each_bucket(last.hashes, old.config)]
     buckets, old_rows = hashes % old.config.buckets, old.rows_of(hashes)
     new_uses, old_uses = (
-        bucket_uses(model.words, model.vocabulary.counts, old.config)[buckets]
-        for model in (after, start)
+        bucket_uses(each.words, each.counts * ~each.is_phrase, old.config)[buckets]
+        for each in (after.vocabulary, start.vocabulary)
     )
     shares = (new_uses / (new_uses + old_uses).clip(min=1)).astype(np.float32)
     shares = shares if damped else np.ones_like(shares)
