@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
+from jaxemb.checks import Count, Several
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_MODEL, run
 from jaxemb.data.benchmarks.analogies import read_analogies
-from jaxemb.errors import require_at_least
 from jaxemb.evaluation.analogy import TOP_WORDS, Accuracy, AnalogyScore, score_analogies
 from jaxemb.model.storage.folder import load
 
 
 def main(
-    model: tuple[Path, ...] = (DEFAULT_MODEL,),
-    data: tuple[str, ...] = ("analogies",),
-    top: int = TOP_WORDS,
+    model: Several[Path] = (DEFAULT_MODEL,),
+    data: Several[str] = ("analogies",),
+    top: Count = TOP_WORDS,
     json: bool = False,
 ) -> None:
     """Score models on questions of the form: a is to b as c is to what?
@@ -24,7 +24,6 @@ def main(
         top: Questions and answers come from this many of the most frequent words.
         json: Print JSON.
     """
-    require_at_least(1, models=len(model), data=len(data))
     models = [load(path, verify=True) for path in model]
     results = {name: score_analogies(models, read_analogies(name), top) for name in data}
     if json:

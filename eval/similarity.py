@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from jaxemb.checks import Several
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_MODEL, run
 from jaxemb.data.benchmarks.pairs import read_pairs
-from jaxemb.errors import require_at_least
-from jaxemb.evaluation.similarity import SimilarityScore, score_similarity
+from jaxemb.errors import JaxembError
+from jaxemb.evaluation.similarity import SimilarityScore, misfit, score_similarity
 from jaxemb.evaluation.spearman import Correlation
 from jaxemb.evaluation.summary import as_plain
 from jaxemb.model.storage.folder import load
@@ -15,8 +16,8 @@ _HEADERS = ["data", "model", "in vocabulary", "pairs", "all pairs", "covered"]
 
 
 def main(
-    model: tuple[Path, ...] = (DEFAULT_MODEL,),
-    data: tuple[str, ...] = ("ws353",),
+    model: Several[Path] = (DEFAULT_MODEL,),
+    data: tuple[str, ...] = (),
     json: bool = False,
 ) -> None:
     """Score models by Spearman's correlation between cosines and human judgements.
@@ -25,13 +26,15 @@ def main(
         model: Model folders or vector files. Several are compared on the pairs that they share.
         data: Pair files, or benchmarks: ws353 (included), rw, simlex, simverb, simverb-dev,
             simverb-test, men, men-dev, men-test, gur350 (downloaded once).
+            By default ws353, if it fits the text.
         json: Print JSON.
     """
-    require_at_least(1, models=len(model), data=len(data))
     models = [load(path, verify=True) for path in model]
+    if not data and (reason := misfit(models[0], "ws353", read_pairs("ws353"))):
+        raise JaxembError(f"no score from ws353: {reason}. Choose a test with --data")
     results = [
         (name, str(path), score)
-        for name in data
+        for name in data or ["ws353"]
         for path, score in zip(model, score_similarity(models, read_pairs(name)), strict=True)
     ]
     if json:

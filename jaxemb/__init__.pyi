@@ -29,14 +29,15 @@ from .model.formats.exporting import export as export
 from .model.formats.synonyms import export_synonyms as export_synonyms
 from .model.model import Model as Model
 from .model.query.disambiguation import disambiguate as disambiguate
-from .model.query.disambiguation import tag as tag
 from .model.query.neighbors import analogy as analogy
 from .model.query.neighbors import neighbors as neighbors
+from .model.query.neighbors import similarity_matrix as similarity_matrix
 from .model.query.senses import list_senses as list_senses
 from .model.query.synonyms import mine_synonyms as mine_synonyms
 from .model.query.synonyms import synonyms as synonyms
+from .model.query.texts import embed_texts as embed_texts
+from .model.query.texts import tag as tag
 from .model.query.vectors import embed as embed
-from .model.query.vectors import embed_texts as embed_texts
 from .model.query.vectors import embedding_table as embedding_table
 from .model.query.vectors import similarity as similarity
 from .model.shrink import shrink as shrink
@@ -51,3 +52,4 @@ from .training.pretrain.stage import pretrain as pretrain
 from .training.pretrain.stage import to_model as to_model
 from .training.senses.stage import train_senses as train_senses
 from .training.thesaurus.stage import train_thesaurus as train_thesaurus
+from .training.vectorizer import TextVectorizer as TextVectorizer

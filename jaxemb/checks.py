@@ -61,6 +61,16 @@ Count = Annotated[int, Range(1, 2**31 - 1)]
 Seed = Annotated[int, Range(0, 2**32 - 1)]
 
 
+def not_empty(name: str, values: Any) -> Any:
+    if not values:
+        raise JaxembError(f"{name} must not be empty")
+    return values
+
+
+Item = TypeVar("Item")
+Several = Annotated[tuple[Item, ...], not_empty]
+
+
 def check(name: str, value: Any, hint: Any) -> Any:
     """The value as its plain Python type, if it fits the annotation.
 

@@ -6,12 +6,13 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from jaxemb.checks import Settings
 from jaxemb.commands.output import print_json
-from jaxemb.errors import JaxembError, require_at_least
+from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model
 from jaxemb.model.storage.folder import save
 from jaxemb.model.storage.store import CHECKPOINT, MANIFEST, check_destination, stored_bytes
-from jaxemb.training.checkpoints import INTERVAL, Checkpoints
+from jaxemb.training.checkpoints import INTERVAL, Checkpoints, Interval
 
 
 def check_run(out: Path, inputs: Iterable[Path | None] = (), overwrite: bool = False) -> None:
@@ -26,16 +27,13 @@ def check_run(out: Path, inputs: Iterable[Path | None] = (), overwrite: bool = F
 
 
 @dataclass(frozen=True, kw_only=True)
-class CheckpointFlags:
+class CheckpointFlags(Settings):
     """A run is saved in OUT/jaxemb-checkpoint as it goes, and on Ctrl-C or SIGTERM."""
 
     resume: bool = False
     """Go on from the checkpoint, if there is one."""
-    checkpoint_seconds: float = INTERVAL
+    checkpoint_seconds: Interval = INTERVAL
     """The least time between saves. 0 saves after every round, and inf only on a signal."""
-
-    def __post_init__(self) -> None:
-        require_at_least(0, checkpoint_seconds=self.checkpoint_seconds)
 
     def open(self, out: Path, writes: bool = True) -> AbstractContextManager[Checkpoints | None]:
         if not writes:

@@ -1,13 +1,14 @@
 """How often the word nearest to b - a + c is d."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from jaxemb.checks import Count, check, checked
 from jaxemb.data.benchmarks.analogies import Questions
-from jaxemb.errors import require_at_least
-from jaxemb.model.model import Model
+from jaxemb.errors import JaxembError
+from jaxemb.model.model import Model, Models
 
 TOP_WORDS = 30_000
 _SCORES_AT_ONCE = 1 << 23
@@ -33,12 +34,14 @@ class AnalogyScore(NamedTuple):
     """`all`, and `semantic` and `syntactic` where sections are named `gram...` as Google's are."""
 
 
+@checked
 def score_analogies(
-    models: Sequence[Model], questions: Questions, top: int = TOP_WORDS
+    models: Models, questions: Questions, top: Count = TOP_WORDS
 ) -> list[AnalogyScore]:
     """Ask the questions whose four words are among the `top` most frequent of every model."""
-    require_at_least(1, top=top)
-    flat = [question for section in questions.values() for question in section]
+    flat = [question for each in questions.values() for question in check("questions", each, list)]
+    if not flat or not all(isinstance(each, list | tuple) and len(each) == 4 for each in flat):
+        raise JaxembError("questions must be sections of four words each, as read_analogies gives")
     ids = [_question_ids(model, flat, top) for model in models]
     asked = np.all([(each < top).all(axis=1) for each in ids], axis=0)
     ends = np.cumsum([len(section) for section in questions.values()])[:-1]
@@ -47,8 +50,8 @@ def score_analogies(
         correct = np.zeros(len(flat), bool)
         correct[asked] = _answers(model, each[asked, :3], top) == each[asked, 3]
         parts = zip(questions, np.split(correct, ends), np.split(asked, ends), strict=True)
-        sections = {name: Accuracy(int(c.sum()), int(a.sum()), len(a)) for name, c, a in parts}
-        scores.append(AnalogyScore(sections, _totals(sections)))
+        found = {name: Accuracy(int(c.sum()), int(a.sum()), len(a)) for name, c, a in parts}
+        scores.append(AnalogyScore(found, _totals(found)))
     return scores
 
 

@@ -1,16 +1,20 @@
 """How well cosines rank word pairs as people do."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from jaxemb.algorithms.arrays import unit
+from jaxemb.checks import checked
 from jaxemb.data.benchmarks.pairs import Pairs
 from jaxemb.evaluation.spearman import Correlation
-from jaxemb.model.model import Model, inverse_norms
+from jaxemb.model.model import Model, Models, inverse_norms
 from jaxemb.model.query.senses import sense_vectors
 from jaxemb.model.query.vectors import look_up
+
+_COMMON_WORDS = 20_000
 
 
 class SimilarityScore(NamedTuple):
@@ -36,7 +40,8 @@ class _Cosines(NamedTuple):
     known: np.ndarray
 
 
-def score_similarity(models: Sequence[Model], pairs: Pairs) -> list[SimilarityScore]:
+@checked
+def score_similarity(models: Models, pairs: Pairs) -> list[SimilarityScore]:
     """Score models side by side, on the same pairs."""
     cosines = [_cosines(model, pairs) for model in models]
     common = np.all([each.in_vocabulary for each in cosines], axis=0)
@@ -52,6 +57,19 @@ def score_similarity(models: Sequence[Model], pairs: Pairs) -> list[SimilaritySc
         )
         for each, (max_sim, avg_sim) in zip(cosines, by_sense, strict=True)
     ]
+
+
+def misfit(model: Model, name: str, pairs: Pairs) -> str | None:
+    """Why a test says nothing about a model, as an English one does about German text."""
+    ids = np.stack([model.vocabulary.encode(side) for side in (pairs.first, pairs.second)])
+    # Any large text quotes some foreign words, so a test of common words must find them common.
+    is_of_common_words = name.lower() != "rw" and not os.path.exists(name)
+    top, share = (_COMMON_WORDS, 0.5) if is_of_common_words else (len(model), 0.1)
+    if (found := ((ids >= 0) & (ids < top)).all(axis=0)).mean() >= share:
+        return None
+    return (
+        f"it does not fit the text, which uses only {found.sum()} of its {len(found)} pairs enough"
+    )
 
 
 def _over_senses(model: Model, pairs: Pairs) -> tuple[Correlation | None, Correlation | None]:

@@ -1,29 +1,40 @@
 """Spearman's rank correlation, with a bootstrap interval."""
 
+import warnings
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-_RESAMPLES = 1000
+_RESAMPLES, _VALUES_AT_ONCE = 1000, 1 << 20
 
 
 class Correlation:
     """Tied values share their mean rank. `None` stands for undefined: one side is constant."""
 
     def __init__(self, first: np.ndarray, second: np.ndarray) -> None:
-        self._levels = [np.unique(values, return_inverse=True)[1] for values in (first, second)]
-        self.spearman, self.pairs = _of_levels(*self._levels), len(first)
+        from scipy.stats import spearmanr  # Slow to import.
+
+        self._sides, self.pairs = (first, second), len(first)
+        is_defined = self.pairs and np.ptp(first) and np.ptp(second)
+        self.spearman = float(spearmanr(first, second).statistic) if is_defined else None
 
     @cached_property
     def interval(self) -> tuple[float, float] | None:
         """95%, from resampling the pairs, in the same way each time."""
+        from scipy import stats
+
+        def spearman(*sides: np.ndarray, axis: int) -> np.ndarray:
+            return stats.pearsonr(*(stats.rankdata(s, axis=axis) for s in sides), axis=axis)[0]
+
         if self.spearman is None:
             return None
-        generator, (first, second) = np.random.default_rng(0), self._levels
-        draws = (generator.integers(self.pairs, size=self.pairs) for _ in range(_RESAMPLES))
-        resampled = (_of_levels(first[draw], second[draw]) for draw in draws)
-        low, high = np.percentile([value for value in resampled if value is not None], [2.5, 97.5])
+        options = {"n_resamples": _RESAMPLES, "batch": 1 + _VALUES_AT_ONCE // self.pairs}
+        with warnings.catch_warnings(action="ignore"):  # A few pairs may be drawn all alike.
+            found = stats.bootstrap(
+                self._sides, spearman, paired=True, method="percentile", rng=0, **options
+            )
+        low, high = np.nanpercentile(found.bootstrap_distribution, [2.5, 97.5])
         return float(low), float(high)
 
     def _asdict(self) -> dict[str, Any]:
@@ -34,14 +45,3 @@ class Correlation:
 
     def __repr__(self) -> str:
         return f"Correlation({', '.join(f'{name}={x}' for name, x in self._asdict().items())})"
-
-
-def _of_levels(first: np.ndarray, second: np.ndarray) -> float | None:
-    first, second = _centred_ranks(first), _centred_ranks(second)
-    spread = np.sqrt((first @ first) * (second @ second))
-    return float(first @ second / spread) if spread else None
-
-
-def _centred_ranks(levels: np.ndarray) -> np.ndarray:
-    counts = np.bincount(levels)
-    return (np.cumsum(counts) - counts / 2 - len(levels) / 2)[levels]

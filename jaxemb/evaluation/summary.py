@@ -10,7 +10,7 @@ import numpy as np
 from jaxemb.data.benchmarks.pairs import Pairs
 from jaxemb.data.lexicon.relations import Lexicon, relate_enough
 from jaxemb.errors import UnsuitableError
-from jaxemb.evaluation.similarity import SimilarityScore, score_similarity
+from jaxemb.evaluation.similarity import SimilarityScore, misfit, score_similarity
 from jaxemb.evaluation.synonyms import SynonymScore, compare
 from jaxemb.model.model import Model
 from jaxemb.model.storage.store import stored_bytes
@@ -52,6 +52,16 @@ def as_plain(value: Any) -> Any:
     return (
         {name: as_plain(each) for name, each in value.items()} if isinstance(value, dict) else value
     )
+
+
+def fitting(
+    model: Model, benchmarks: Mapping[str, Pairs]
+) -> tuple[dict[str, Pairs], dict[str, str]]:
+    """The benchmarks that fit a model's text, and why each other one does not."""
+    reasons = {
+        name: why for name, pairs in benchmarks.items() if (why := misfit(model, name, pairs))
+    }
+    return {name: pairs for name, pairs in benchmarks.items() if name not in reasons}, reasons
 
 
 def summarize(

@@ -1,16 +1,18 @@
 """The one immutable result of every training stage."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from jaxemb.algorithms.layers import Layer
+from jaxemb.checks import check, not_empty
 from jaxemb.config.skipgram import NgramConfig, SkipgramConfig
 from jaxemb.data.corpus.ngrams import bucket_keys
-from jaxemb.data.corpus.vocabulary import Vocabulary
-from jaxemb.errors import JaxembError
+from jaxemb.data.corpus.vocabulary import Token, Vocabulary
+from jaxemb.errors import JaxembError, WrongTypeError, naming
 from jaxemb.model.senses import Senses
 from jaxemb.model.thesaurus import Thesaurus
 
@@ -98,6 +100,24 @@ class Model:
     """Whether the tables are stored at a byte a number."""
     thesaurus: Thesaurus | None = field(default=None, repr=False)
 
+    @classmethod
+    def from_vectors(cls, words: Iterable[Token], vectors: Any, counts: Any = None) -> "Model":
+        """A model of your own words, most frequent first, and their vectors [words, dim]."""
+        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+            raise WrongTypeError(f"words must be a list of words, not {words!r:.60}")
+        words = list(words)
+        with naming("vectors and counts must be arrays of numbers", TypeError, ValueError):
+            table = np.array(vectors, np.float32)
+            known = np.zeros(len(words), np.int64) if counts is None else np.array(counts, np.int64)
+        if table.ndim != 2 or len(table) != len(words) or not table.size or not is_finite(table):
+            raise JaxembError(f"vectors must be finite, and [{len(words)}, dim], not {table.shape}")
+        if known.shape != (len(words),) or (counts is not None and known.min() < 1):
+            raise JaxembError("counts must hold a positive number for each word")
+        return cls(Vocabulary.from_foreign(words, known), table)
+
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self  # It is immutable, and scikit-learn copies a step's settings for every fold.
+
     @property
     def words(self) -> tuple[str, ...]:
         """The vocabulary, most frequent first."""
@@ -128,7 +148,7 @@ class Model:
     def __len__(self) -> int:
         return len(self.vocabulary)
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: Token) -> bool:
         """Whether a word is in the vocabulary. Others may still get a vector from n-grams."""
         return self.vocabulary.find(word) is not None
 
@@ -146,6 +166,14 @@ class Model:
         if self.senses is None:
             raise JaxembError("this model has no senses; `jaxemb senses` finds them")
         return self.senses
+
+
+def _as_models(name: str, models: Any) -> Any:
+    return check(name, models, Annotated[tuple[Model, ...], not_empty])
+
+
+Models = Annotated[Sequence[Model], _as_models]
+"""For `checked`: at least one, and nothing else."""
 
 
 def is_finite(array: np.ndarray) -> bool:

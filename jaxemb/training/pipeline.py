@@ -9,13 +9,14 @@ from typing import Any
 import jax
 
 from jaxemb.config.adjust import FinetuneConfig
-from jaxemb.data.lexicon.relations import Lexicon, fold_positions, relate_enough
+from jaxemb.data.lexicon.relations import Lexicon, fold_positions
 from jaxemb.errors import UnsuitableError
 from jaxemb.evaluation.synonyms import compare
 from jaxemb.model.model import Model
 from jaxemb.model.storage.folder import load, save
 from jaxemb.training.adjust.finetune import MIN_NETWORK_PAIRS, finetune_on
-from jaxemb.training.checkpoints import Slot, fingerprint
+from jaxemb.training.adjust.pulls import gather_relations
+from jaxemb.training.checkpoints import Checkpoint, fingerprint
 
 Stages = dict[str, Callable[[Any], Model]]
 """Each makes a model from the one before."""
@@ -24,13 +25,13 @@ _HELD_OUT = 0.1
 
 
 def run_stages(
-    stages: Stages, paths: dict[str, Path], last: Model | None, slot: Slot | None
+    stages: Stages, paths: dict[str, Path], last: Model | None, checkpoint: Checkpoint | None
 ) -> tuple[dict[str, Model], dict[str, float], dict[str, str]]:
-    """Run and save the stages that have a path, but for those that `slot` shows to be done.
+    """Run and save the stages that have a path, but for those that `checkpoint` shows to be done.
 
     Returns the models and their seconds, by path, and why any stage was skipped.
     """
-    saved = slot and slot.load()
+    saved = checkpoint and checkpoint.load()
     done: dict[str, Any] = saved[0] if saved else {}
     models, seconds, skipped = {}, {}, {}
     for name, path in paths.items():
@@ -44,8 +45,8 @@ def run_stages(
                 continue
             model = load(path)
             done[name] = fingerprint(model), time.perf_counter() - started
-            if slot:
-                slot.save(done, {})
+            if checkpoint:
+                checkpoint.save(done, {})
         last = models[str(path)] = model
         seconds[str(path)] = done[name][1]
     return models, seconds, skipped
@@ -57,15 +58,21 @@ def require_splits(model: Model) -> Model:
     return model
 
 
+def require_pairs(model: Model) -> Model:
+    if not (model.thesaurus and model.thesaurus.pairs):
+        raise UnsuitableError("no synonyms were found in this text")
+    return model
+
+
 def finetune_if_it_helps(
-    key: jax.Array, model: Model, lexicon: Lexicon, config: FinetuneConfig, *, progress: bool
+    key: jax.Array, model: Model, lexicon: Lexicon | None, config: FinetuneConfig, *, progress: bool
 ) -> Model:
     """`finetune_synonyms`, after a trial in which held-out words must find more synonyms.
 
     A small lexicon moves only its own words, and the paper's recipe is run to be seen, so neither
     has a trial.
     """
-    relations, trial = relate_enough(lexicon, model.vocabulary), {}
+    relations, trial = gather_relations(model, lexicon, config), {}
     if (
         config.resolved().network == "residual"
         and (1 - _HELD_OUT) ** 2 * len(relations.synonyms) > MIN_NETWORK_PAIRS

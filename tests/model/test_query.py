@@ -4,11 +4,15 @@ import unicodedata
 
 import jax
 import numpy as np
+import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
 
 import jaxemb
 from jaxemb.model.query.nearest import largest
@@ -115,3 +119,77 @@ assert all(len(jaxemb.neighbors(model, word, 3)) == 3 for word in model.words)
 assert sizes.count(len(model)) == 1 and "jax" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_positive_negative_and_among_agree_with_gensim(model):
+    peer, (a, b, c, d) = KeyedVectors(model.dim), model.words[:4]
+    peer.add_vectors(list(model.words), model.vectors)
+    for top in None, 40:
+        ours = jaxemb.neighbors(model, positive=[a, b], negative=[c, d], among=top)
+        theirs = peer.most_similar([a, b], [c, d], restrict_vocab=top)
+        assert dict(ours) == pytest.approx(dict(theirs), abs=1e-5)
+    listed = [*model.words[50:60], a, "unheard"]
+    assert jaxemb.neighbors(model, a, 1, among=listed)[0][0] == peer.most_similar_to_given(
+        a, listed[:10]
+    )
+    assert len(jaxemb.neighbors(model, a, 99, among=listed)) == 10
+    matrix = jaxemb.similarity_matrix(model, [a, b], [b, c, d])
+    expected = [[peer.similarity(x, y) for y in (b, c, d)] for x in (a, b)]
+    np.testing.assert_allclose(matrix, expected, atol=1e-6)
+
+
+def test_lookalikes_can_be_left_out():
+    words = ["bank", *(f"bank{letter}" for letter in "abcdefghij"), "Maybank", "lender", "shore"]
+    own = jaxemb.Model.from_vectors(words, [[1, at / 10] for at in range(len(words))])
+    assert [word for word, _ in jaxemb.neighbors(own, "bank", 1)] == ["banka"]
+    assert [word for word, _ in jaxemb.neighbors(own, "bank", 2, lookalikes=False)] == words[-2:]
+
+
+def test_a_model_of_ones_own_integers_is_saved_and_asked(tmp_path):
+    jaxemb.save(jaxemb.Model.from_vectors([7, 8, 9], [[1, 0], [1, 1], [0, 1]]), tmp_path)
+    own = jaxemb.load(tmp_path)
+    assert jaxemb.neighbors(own, np.int64(7), 1) == [("8", pytest.approx(0.5**0.5))]
+    assert jaxemb.neighbors(own, [7, 9], 1) == [jaxemb.neighbors(own, 7, 1)] * 2
+    assert jaxemb.neighbors(own, [0, 1], 1) == [("9", 1)]
+    with pytest.raises(jaxemb.JaxembError, match="twice"):
+        jaxemb.Model.from_vectors(["a", "a"], np.eye(2))
+
+
+def test_texts_come_from_any_source_with_a_row_for_each(model, words, tmp_path):
+    texts = [" ".join(words[0, :3]), "", " ".join(words[1, :2])]
+    expected, frame = jaxemb.embed_texts(model, texts), pd.DataFrame({"id": 1, "title": texts})
+    frame.to_csv(tmp_path / "a.csv")
+    (tmp_path / "a.txt").write_text("\n".join(texts))
+    for source in frame, frame.to_dict("records"), tmp_path / "a.csv":
+        assert np.array_equal(jaxemb.embed_texts(model, source, column="title"), expected)
+    assert np.array_equal(jaxemb.embed_texts(model, tmp_path / "a.txt"), expected)
+    with pytest.raises(jaxemb.JaxembError, match="as a Path"):
+        jaxemb.embed_texts(model, [str(tmp_path / "a.txt")])
+    assert jaxemb.embed_texts(model, []).shape == (0, model.dim)
+
+
+def test_tagging_takes_the_same_sources(sense_model, words):
+    texts = [f"{words[0, 0]} bank\nBank {words[1, 0]}", None, f"{words[1, 1]} bank"]
+    expected = [jaxemb.tag(sense_model, text or "") for text in texts]
+    assert jaxemb.tag(sense_model, pd.DataFrame({"text": texts})) == expected
+    assert expected[2].endswith("bank#1")
+
+
+def test_texts_keep_an_imported_files_own_words_and_can_weigh_rarity():
+    own = jaxemb.Model.from_vectors(["the", "😀", "#win"], np.eye(3), [998, 1, 1])
+    assert jaxemb.embed_texts(own, "😀 #win").tolist() == [0, 0.5, 0.5]
+    weights = 1e-3 / (1e-3 + np.array([0.998, 0.001, 0.001]))
+    found = jaxemb.embed_texts(own, "The 😀 #win", weighting="rarity")
+    assert found == pytest.approx(weights / weights.sum())
+
+
+def test_a_scikit_learn_pipeline(model, saved, words):
+    texts = [" ".join(line) for line in planted.topic_lines(words, 6000)]
+    labels = [int(np.argwhere(words == text.split()[0])[0, 0]) for text in texts[:200]]
+    for source in model, saved:
+        steps = make_pipeline(jaxemb.TextVectorizer(source, weighting="rarity"), RidgeClassifier())
+        assert cross_val_score(steps, texts[:200], labels, cv=2).min() > 0.95
+    config = jaxemb.SkipgramConfig(dim=32, subsample=0, replicas=2)
+    assert np.array_equal(
+        jaxemb.TextVectorizer(config=config).fit(texts).model_.vectors, model.vectors
+    )
