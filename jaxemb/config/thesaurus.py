@@ -1,21 +1,34 @@
 """The settings of the search for synonyms."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from jaxemb.errors import require_at_least
+from jaxemb.checks import ADVANCED, Range, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
-class MiningConfig:
-    """Which pairs of words are offered as synonyms."""
+class ThesaurusConfig(Settings):
+    """How synonyms are looked for."""
 
-    top: int = 20_000
-    """Only this many of the most frequent words are paired."""
-    per_word: int = 3
-    """Each of the two must be among this many nearest words of the other."""
-    min_cosine: float = 0.7
-    """The lowest cosine of a pair."""
+    top: Annotated[int, Range(2, 65_000)] = 40_000
+    """Look for neighbours among this many of the most frequent terms."""
+    language: str | None = None
+    """The Snowball stemmer that tells a word's forms, such as german. By default, the best fit."""
+    steps: Annotated[int, Range(0, 100_000), ADVANCED] = 200
+    """Of fitting the ranker to this corpus. 0 keeps the weights that ship."""
+    pull: Annotated[float, Range(0, 1e6), ADVANCED] = 10.0
+    """Holds the ranker to those weights. The more pairs there are to learn from, the less so."""
 
-    def __post_init__(self) -> None:
-        require_at_least(1, top=self.top, per_word=self.per_word)
-        require_at_least(-1, min_cosine=self.min_cosine)
+
+@dataclass(frozen=True, kw_only=True)
+class MiningConfig(Settings):
+    """Which of the pairs that were found are offered."""
+
+    min_score: Annotated[float, Range(0, 1)] = 0.1
+    """The lowest score of a pair."""
+    per_word: Annotated[int, Range(1, 100)] = 5
+    """The most pairs that are offered for a term. Its misspellings do not count."""
+    top: Annotated[int | None, Range(1, 2**31 - 1)] = None
+    """Offer only pairs of this many of the most frequent terms."""
+    min_cosine: Annotated[float | None, Range(-1, 1)] = None
+    """Offer only pairs of vocabulary terms with at least this cosine."""

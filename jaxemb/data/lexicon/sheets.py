@@ -1,28 +1,62 @@
-"""The sheet in which mined synonyms are reviewed. Words stay text in a spreadsheet."""
+"""A pair of terms that may mean the same, and the sheet in which such pairs are reviewed."""
 
-import csv
-import io
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from jaxemb.data.text.writing import guard
+from jaxemb.data.text.files import PathLike
+from jaxemb.data.text.writing import write_sheet
+
+Kind = Literal["synonym", "spelling", "abbreviation", "misspelling"]
+APPROVED = "approved in a review"
+LIKELY = 0.5
+
+_COLUMNS = "word synonym keep kind direction score evidence word_count synonym_count searches"
 
 
-class Candidate(NamedTuple):
-    """Two words that may be synonyms. The counts are 0 if the model has none."""
+class Pair(NamedTuple):
+    """Two terms, with spaces between a phrase's words. A short or wrong form is the `word`."""
 
     word: str
     synonym: str
-    cosine: float
-    word_count: int
-    synonym_count: int
+    kind: Kind = "synonym"
+    score: float = 1.0
+    """The chance that the pair is right."""
+    evidence: str = ""
+    is_sure: bool = False
+    """Whether it goes into a search engine's file without a review."""
+    one_way: bool = False
+    """Whether a search for the `word` should find the `synonym`, and not the reverse."""
+    cosine: float | None = None
+    """None unless both are in the vocabulary."""
+    word_count: int = 0
+    synonym_count: int = 0
+    """Occurrences in the text, or 0 if they are not known."""
+    searches: int = 0
+    """How many of a log's queries the pair's rule would change."""
+
+    def reversed(self) -> "Pair":
+        return self._replace(
+            word=self.synonym,
+            synonym=self.word,
+            word_count=self.synonym_count,
+            synonym_count=self.word_count,
+        )
 
 
-def format_sheet(candidates: Iterable[Candidate], separator: str = ",") -> str:
-    """A table with a `keep` column. Its byte-order mark tells Excel that it is UTF-8."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator)
-    writer.writerow(["word", "synonym", "keep", *Candidate._fields[2:]])
-    for word, synonym, cosine, *counts in candidates:
-        writer.writerow([guard(word), guard(synonym), "yes", f"{cosine:.3f}", *counts])
-    return "\ufeff" + text.getvalue()
+def write_pairs(path: PathLike, pairs: Iterable[Pair], overwrite: bool = False) -> None:
+    """`keep` is empty, unless an earlier review approved the pair."""
+    rows = (
+        (
+            *pair[:2],
+            "yes" * (pair.evidence == APPROVED),
+            pair.kind,
+            "one way" if pair.one_way else "both ways",
+            round(pair.score, 3),
+            pair.evidence,
+            pair.word_count,
+            pair.synonym_count,
+            pair.searches,
+        )
+        for pair in pairs
+    )
+    write_sheet(path, _COLUMNS.split(), rows, overwrite)

@@ -1,51 +1,116 @@
-"""Find pairs of words that may be synonyms, for a person to review."""
+"""Ask a model for its synonyms: all of them, best first, or one term's."""
 
-import re
-from collections.abc import Callable
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
 
-import numpy as np
-import snowballstemmer
-
-from jaxemb.config.thesaurus import MiningConfig
-from jaxemb.data.lexicon.relations import Lexicon, pair_keys, relate
-from jaxemb.data.lexicon.sheets import Candidate
-from jaxemb.data.lexicon.wordnet import wordnet_lexicon
+from jaxemb.algorithms.arrays import unit
+from jaxemb.checks import Count, checked
+from jaxemb.config.thesaurus import MiningConfig, ThesaurusConfig
+from jaxemb.data.benchmarks.search import read_log
+from jaxemb.data.lexicon.files import Files
+from jaxemb.data.lexicon.relations import Lexicon
+from jaxemb.data.lexicon.sheets import APPROVED, Pair
+from jaxemb.data.text.sources import Source
+from jaxemb.model.mining.assembly import assemble
+from jaxemb.model.mining.dictionary import Dictionary
+from jaxemb.model.mining.judging import judge, survey
+from jaxemb.model.mining.queries import find_in_log_without_text
+from jaxemb.model.mining.ranker import read_weights
+from jaxemb.model.mining.review import read_review
+from jaxemb.model.mining.terms import stemming, terms_of
 from jaxemb.model.model import Model
-from jaxemb.model.query.nearest import nearest_words
+from jaxemb.model.query.senses import list_senses, parse_sense, sense_vectors
+from jaxemb.model.thesaurus import Thesaurus
 
-_NEGATION = re.compile(r"(un|non|dis|in|im|il|ir|anti)-?")
+_LOOKUPS: WeakKeyDictionary[Model, Callable[[str], list[Pair]]] = WeakKeyDictionary()
 
 
+@checked
 def mine_synonyms(
-    model: Model, config: MiningConfig = MiningConfig(), lexicon: Lexicon | None = None
-) -> list[Candidate]:
-    """Words that are among each other's nearest, nearest first.
+    model: Model,
+    config: MiningConfig = MiningConfig(),
+    lexicon: Lexicon | None = None,
+    *,
+    queries: Source | None = None,
+    reviewed: Files = (),
+) -> list[Pair]:
+    """The pairs of the model's thesaurus, best first, less the antonyms of `lexicon`.
 
-    Model numbers, forms of one word, negations and the lexicon's antonyms are left out.
+    A model with no thesaurus is searched now, with the evidence that its vectors give. `queries`
+    is a search log, and `reviewed` sheets have their say, as in `train_thesaurus`.
     """
-    # A search engine's stemmer already joins forms of one word.
-    stem = cache(snowballstemmer.stemmer("english").stemWord)
-    words = np.arange(min(config.top, len(model)))
-    others, cosines = nearest_words(model, words, config.per_word, config.top)
-    first, second, cosines = words.repeat(others.shape[1]), others.ravel(), cosines.ravel()
-    keys = pair_keys(first, second)
-    relations = relate(lexicon or wordnet_lexicon(), model.vocabulary)
-    opposites = pair_keys(*np.concatenate([relations.antonyms, relations.opposed]).T)
-    is_mutual = np.isin(keys, pair_keys(second, first)) & (first < second)
-    kept = np.flatnonzero(is_mutual & (cosines >= config.min_cosine) & ~np.isin(keys, opposites))
-    kept, counts = kept[np.argsort(-cosines[kept], kind="stable")], model.vocabulary.counts
-    return [
-        Candidate(model.words[a], model.words[b], float(cosine), int(counts[a]), int(counts[b]))
-        for a, b, cosine in zip(first[kept], second[kept], cosines[kept], strict=True)
-        if _may_be_synonyms(stem, model.words[a].casefold(), model.words[b].casefold())
-    ]
+    review, log = read_review(reviewed, model.thesaurus), None if queries is None else read_log(queries)
+    thesaurus = model.thesaurus or _search(model, lexicon)
+    if log or reviewed:
+        pairs = list(thesaurus.pairs)
+        if log:
+            terms = terms_of(model, language=thesaurus.language)
+            pairs += find_in_log_without_text(log, model, Dictionary(terms, model.vocabulary, lexicon))
+        thesaurus = assemble(model, pairs, thesaurus.language, review, log)
+    stem = stemming(thesaurus.language)
+    opposites = {frozenset(map(stem, pair)) for pair in (lexicon.antonyms if lexicon else ())}
+
+    def is_common(term: str) -> bool:
+        return config.top is None or 0 <= model.vocabulary.encode([term])[0] < config.top
+
+    kept, offered = set(), Counter[str]()
+    for pair in sorted(thesaurus.pairs, key=lambda pair: -pair.score):
+        terms_offered = pair[: 1 if pair.one_way else 2]
+        is_near = config.min_cosine is None or (pair.cosine or -1) >= config.min_cosine
+        is_wanted = pair.score >= config.min_score and is_near and all(map(is_common, pair[:2]))
+        has_room = pair.evidence == APPROVED or all(offered[t] < config.per_word for t in terms_offered)
+        if is_wanted and has_room and frozenset(map(stem, pair[:2])) not in opposites:
+            kept.add(pair)
+            offered.update(terms_offered)
+    return [pair for pair in thesaurus.pairs if pair in kept]
 
 
-def _may_be_synonyms(stem: Callable[[str], str], *words: str) -> bool:
-    short, long = sorted(words, key=len)
-    # Codes that differ in a digit share their n-grams and contexts, and name different things.
-    if short == long or any(character.isdigit() for character in short + long):
-        return False
-    is_negation = long.endswith(short) and _NEGATION.fullmatch(long, 0, len(long) - len(short))
-    return not is_negation and stem(short) != stem(long)
+def _search(model: Model, lexicon: Lexicon | None = None) -> Thesaurus:
+    terms = terms_of(model)
+    found = survey(model, Dictionary(terms, model.vocabulary, lexicon), ThesaurusConfig.top)
+    return assemble(model, judge(found, read_weights()), terms.language)
+
+
+@checked
+def synonyms(model: Model, term: str, k: Count = 10) -> list[Pair]:
+    """At most `k` pairs whose `word` is a form of this term, best first. Most terms have none.
+
+    For a sense such as `bank#1`, they are the synonyms that are nearer to it than to the word's
+    other senses, and then the other words of its synset.
+    """
+    if model not in _LOOKUPS:
+        _LOOKUPS[model] = _lookup(model.thesaurus or _search(model))
+    word, sense = parse_sense(model, term)
+    pairs = _LOOKUPS[model](model.vocabulary.tokenizer.normalize(word))
+    return (pairs if sense is None else _of_sense(model, word, sense, pairs))[:k]
+
+
+def _lookup(thesaurus: Thesaurus) -> Callable[[str], list[Pair]]:
+    stem, found = stemming(thesaurus.language), defaultdict(list)
+    for pair in sorted(thesaurus.pairs, key=lambda pair: -pair.score):
+        # A misspelling is nothing's synonym.
+        for each in [pair] if pair.kind == "misspelling" else [pair, pair.reversed()]:
+            if each.score >= MiningConfig.min_score:
+                found[stem(each.word)].append(each)
+    return lambda term: list(found.get(stem(term), ()))
+
+
+def _of_sense(model: Model, word: str, sense: int, pairs: Iterable[Pair]) -> list[Pair]:
+    senses, named = unit(sense_vectors(model, word)), list_senses(model, word)[sense]
+    listed = [term.lower().replace("_", " ") for term in named.synonyms]
+
+    def cosines(term: str) -> list[float]:
+        at = model.vocabulary.find(term)
+        return [] if at is None else (senses @ unit(model.vectors[at])).tolist()
+
+    def is_nearest(term: str) -> bool:
+        found = cosines(term)
+        return len(senses) == 1 or (bool(found) and found[sense] == max(found))
+
+    found = {p.synonym: p for p in pairs if p.synonym in listed or is_nearest(p.synonym)}
+    for term in sorted(filter(cosines, listed), key=lambda term: -cosines(term)[sense]):
+        cosine = round(cosines(term)[sense], 3)
+        pair = Pair(word, term, "synonym", max(0, cosine), "in this sense's synset", cosine=cosine)
+        found.setdefault(term, pair)
+    return list(found.values())

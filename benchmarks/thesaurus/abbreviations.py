@@ -1,0 +1,47 @@
+"""python -m benchmarks.thesaurus.abbreviations --ab3p FILE"""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+import jaxemb
+from jaxemb.commands.runner import run
+from jaxemb.training.thesaurus.abbreviations import find_definitions
+
+
+def _key(*forms: str) -> tuple[str, ...]:
+    return tuple("".join(re.findall(r"[^\W_]+", form.lower())) for form in forms)
+
+
+def main(ab3p: Path, half: Literal["all", "dev", "test"] = "all", errors: bool = False) -> None:
+    """Score the definitions that are found in each of Ab3P's abstracts.
+
+    Args:
+        ab3p: Its labelled corpus: abstracts, each followed by lines of `short|long`.
+        half: The costs were chosen on 'dev', the even abstracts.
+        errors: Print what was missed, and what was wrong.
+    """
+    records = [each.split("\n") for each in re.split(r"(?m)^\d+$", ab3p.read_text("cp1252"))[1:]]
+    records = records[half == "test" :: 1 if half == "all" else 2]
+    texts, gold = [], set()
+    for number, lines in enumerate(records):
+        texts.append(". ".join(line for line in lines if line and not line.startswith(("  ", "//"))))
+        pairs = (line.split("|")[:2] for line in lines if line.startswith("  ") and "|" in line)
+        gold |= {(number, *_key(*pair)) for pair in pairs}
+    corpus = jaxemb.encode_corpus(texts)
+    assert corpus.text is not None
+    ends = np.flatnonzero(corpus.text.ids == -1)
+    found = {
+        (int(np.searchsorted(ends, each.place)), *_key(each.short, each.long))
+        for each in find_definitions(corpus.text)
+    }
+    for name, items in (("missed", gold - found), ("wrong", found - gold)) if errors else ():
+        print(*(f"{name} {item}" for item in sorted(items)), sep="\n")
+    right = len(found & gold)
+    print(f"{len(gold):,} definitions: precision {right / len(found):.3f}, recall {right / len(gold):.3f}")
+
+
+if __name__ == "__main__":
+    run(main)

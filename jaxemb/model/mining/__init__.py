@@ -1,0 +1,1 @@
+"""Find synonyms without JAX: propose pairs, measure their evidence, and rank them."""
