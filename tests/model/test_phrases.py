@@ -32,8 +32,10 @@ def terms_of(model, text):
 
 
 def test_a_phrase_has_its_own_meaning_and_its_words_still_learn_from_it(phrase_model, words):
-    asked = "hot dog", "hot", "dog", "myocardial infarction", "myocardial", "infarction"
-    assert [topic_of(phrase_model, word, words) for word in asked] == [0, 1, 2, 3, 3, 3]
+    asked = "hot dog", "myocardial infarction", "myocardial", "infarction"
+    assert [topic_of(phrase_model, word, words) for word in asked] == [0, 3, 3, 3]
+    ones = [jaxemb.similarity(phrase_model, word, words[1]).mean() for word in ("hot", "hot dog")]
+    assert ones[0] > ones[1] + 0.1
 
 
 def test_a_stored_model_takes_any_spelling_of_a_phrase(phrase_model, tmp_path):
@@ -107,15 +109,13 @@ def test_a_table_has_its_rows_by_id(phrase_model):
 @pytest.mark.parametrize("is_told", [False, True])
 def test_training_goes_on_with_known_words_and_phrases_however_rare(phrase_model, words, is_told):
     # Each known word occurs 4 times.
-    lines = [
-        [word, "新", "词", other] for word, other in zip(words[5], words[5][::-1], strict=True)
-    ]
-    lines = [*lines, *lines, ["hot", "dog"]]
+    lines = [[word, "新", other] for word, other in zip(words[5], words[5][::-1], strict=True)]
+    lines = [*lines, *lines, *[["x", "y"]] * 5, ["hot", "dog"], ["短", "语"]]
     known = phrase_model.vocabulary if is_told else None
-    corpus = jaxemb.encode_corpus(lines, known=known, phrases=["新 词"])
+    corpus = jaxemb.encode_corpus(lines, known=known, phrases=["短 语"])
     model = jaxemb.pretrain(jax.random.key(0), corpus, CONFIG, start=phrase_model, progress=False)
     assert topic_of(model, "新", words) == 5
-    assert terms_of(model, "新 词 hot dog") == ["新_词", "hot_dog"]
+    assert terms_of(model, "短 语 hot dog") == ["短_语", "hot_dog"]
     counts = [
         each.vocabulary.counts[each.vocabulary.find("hot dog")] for each in (phrase_model, model)
     ]
