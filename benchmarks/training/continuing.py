@@ -19,9 +19,7 @@ def main(model: Path, corpus: list[Path] | None = None, seed: int = 0) -> None:
         seed: For training.
     """
     start, key = jaxemb.load(model), jax.random.key(seed)
-    text = jaxemb.encode_corpus(
-        corpus or jaxemb.builtin_corpus(), tokenizer=start.vocabulary.tokenizer
-    )
+    text = jaxemb.encode_corpus(corpus or jaxemb.builtin_corpus(), known=start.vocabulary)
     models = {"start": start, "continued": jaxemb.pretrain(key, text, start=start)}
     scores = Judge(ENGLISH, "analogies").scores(list(models.values()))
     figures = zip(models, *(map(format_score, each) for each in scores.values()), strict=True)

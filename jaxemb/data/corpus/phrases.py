@@ -61,42 +61,34 @@ def find_phrases(text: Text, config: PhrasesConfig) -> Found:
     return Found(*map(np.concatenate, zip(*chosen, strict=True)))
 
 
-def score_runs(text: Text, levels: list[Runs]) -> Found:
-    """Each run that could be a phrase. Its score is a product of factors from 0 to 1."""
-    words, total = levels[0], text.total_words
-    tokens = text.tokens[: len(words.counts)]
-    shares = words.counts / total * ~is_sign(tokens)
-    is_odd, has_letter = matching(tokens, _ODD_TOKEN), matching(tokens, r"\pL")
-    is_short = matching(tokens, _SHORT_TOKEN)
-    usual_end = words.ends_clause @ shares / shares.sum()
-    is_connector, cannot_start, seldom_starts = _function_words(levels, shares, usual_end)
+class _Words(NamedTuple):
+    """[frequent words] What is known of each. Use tells function words, so no list is needed."""
 
-    found = []
+    runs: Runs
+    usual_end: float
+    """How often a word is the last of its clause."""
+    is_connector: np.ndarray
+    """As `of` is. It may stand inside a term, but not end one."""
+    cannot_start: np.ndarray
+    seldom_starts: np.ndarray
+    has_letter: np.ndarray
+    is_short: np.ndarray
+    is_odd: np.ndarray
+
+
+def score_runs(text: Text, levels: list[Runs]) -> Found:
+    """Each run that could be a phrase. Its score is a product of factors from 0 to 1.
+
+    Their exponents were chosen so that WordNet's nouns come first, in two kinds of English text.
+    """
+    words, found = _describe_words(text, *levels[:2]), []
     for length in range(2, MAX_PHRASE_WORDS + 1):
         runs, longer = levels[length - 1 : length + 1]
-        first, last, counts = runs.words[:, 0], runs.words[:, -1], runs.counts
-        scores = _cohesion(levels[:length], total) * counts / (counts + _TRUSTED_COUNT)
-        # A term is whole: no one word extends it, and its surroundings vary.
-        for shorter in longer.heads, longer.tails:
-            extended = np.zeros_like(counts)
-            np.maximum.at(extended, shorter, longer.counts)
-            scores *= (1 - extended / counts) ** 0.35
-        scores *= (1 - runs.repeated) ** 0.7
-        # It stands where a noun does: after a function word, and often last in its clause.
-        opens = runs.follows_common + runs.starts_clause / 4
-        closes = runs.ends_clause + runs.precedes_common / 7
-        scores *= _reaches(opens, 0.7) ** 0.3 * _reaches(closes, 3 * usual_end) ** 0.5
-        scores *= _reaches(words.ends_clause[last], 2 * usual_end) ** 0.4
-        # Long runs, inner function words and letters or units at an edge are more often no term.
-        doubts = length - 2 + is_connector[runs.words[:, 1:-1]].sum(axis=1)
-        scores *= 0.55 ** (doubts + (is_short[first] | is_short[last]))
-        # A word that is mostly found in this run is no function word, however small the text.
-        is_free = 2 * counts < words.counts[first], 2 * counts < words.counts[last]
-        scores *= np.where(seldom_starts[first] & is_free[0], 0.25, 1)
-        scores *= ~(cannot_start[first] & is_free[0]) & ~(is_connector[last] & is_free[1])
-        scores *= has_letter[first] & has_letter[last]
+        scores = _cohesion(levels[:length], text.total_words) * _wholeness(runs, longer)
+        scores *= _placement(runs, words) * _shape(runs, words)
+        scores *= runs.counts / (runs.counts + _TRUSTED_COUNT)
         parts = np.pad(runs.words, [(0, 0), (0, MAX_PHRASE_WORDS - length)], constant_values=-1)
-        found.append(Found(parts, counts, scores).take(~is_odd[runs.words].any(axis=1)))
+        found.append(Found(parts, runs.counts, scores).take(~words.is_odd[runs.words].any(axis=1)))
     return Found(*map(np.concatenate, zip(*found, strict=True)))
 
 
@@ -112,20 +104,47 @@ def _cohesion(levels: list[Runs], total: int) -> np.ndarray:
     return np.clip(np.log(share / chance) / -np.log(share), 0, 1)
 
 
-def _reaches(shares: np.ndarray, enough: float) -> np.ndarray:
-    """It is 1 if `enough` is 0, so text with no punctuation is judged by its other evidence."""
-    return np.minimum(1, (shares + 0.02) / (enough + 0.02))
+def _wholeness(runs: Runs, longer: Runs) -> np.ndarray:
+    """One word mostly extends a fragment, and boilerplate always has the same surroundings."""
+    wholeness = (1 - runs.repeated) ** 0.7
+    for shorter in longer.heads, longer.tails:
+        extended = np.zeros_like(runs.counts)
+        np.maximum.at(extended, shorter, longer.counts)
+        wholeness *= (1 - extended / runs.counts) ** 0.35
+    return wholeness
 
 
-def _function_words(
-    levels: list[Runs], shares: np.ndarray, usual_end: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """[words] Which are connectors, which cannot start a term, and which seldom do.
+def _placement(runs: Runs, words: _Words) -> np.ndarray:
+    """A term stands where a noun does: after a function word, and often last in its clause."""
 
-    They are told by their use, so that no language needs a list.
-    """
-    words, pairs = levels[:2]
-    is_plain = words.has_capital < 0.25
+    def reaches(shares: np.ndarray, enough: float) -> np.ndarray:
+        """It is 1 if `enough` is 0, so text with no punctuation is judged by the rest."""
+        return np.minimum(1, (shares + 0.02) / (enough + 0.02))
+
+    last = runs.words[:, -1]
+    opening = reaches(runs.follows_common + runs.starts_clause / 4, 0.7) ** 0.3
+    ending = reaches(runs.ends_clause + runs.precedes_common / 7, 3 * words.usual_end) ** 0.5
+    ending *= reaches(words.runs.ends_clause[last], 2 * words.usual_end) ** 0.4
+    # A name may always come first, as a brand does in a title.
+    return opening * np.maximum(ending, 0.4 * runs.starts_clause * words.runs.has_capital[last])
+
+
+def _shape(runs: Runs, words: _Words) -> np.ndarray:
+    """No number or function word stands at a term's edge, and few terms are long."""
+    first, inner, last = runs.words[:, 0], runs.words[:, 1:-1], runs.words[:, -1]
+    doubts = inner.shape[1] + words.is_connector[inner].sum(axis=1)
+    shape = 0.55 ** (doubts + (words.is_short[first] | words.is_short[last]))
+    # A word that is mostly found in this run is no function word, however small the text.
+    first_is_free, last_is_free = 2 * runs.counts < words.runs.counts[[first, last]]
+    shape[words.seldom_starts[first] & first_is_free] /= 4
+    shape[words.cannot_start[first] & first_is_free | words.is_connector[last] & last_is_free] = 0
+    return shape * (words.has_letter[first] & words.has_letter[last])
+
+
+def _describe_words(text: Text, words: Runs, pairs: Runs) -> _Words:
+    tokens = text.tokens[: len(words.counts)]
+    shares = words.counts / text.total_words * ~is_sign(tokens)
+    usual_end, is_plain = words.ends_clause @ shares / shares.sum(), words.has_capital < 0.25
     is_connector = (shares > COMMON_SHARE) & (words.ends_clause <= usual_end / 4)
     # German verbs end clauses as nouns do, but do not follow articles.
     is_connector |= (shares > 2 * COMMON_SHARE) & (words.follows_common < 0.3)
@@ -138,7 +157,8 @@ def _function_words(
     after_top[pairs.words[is_after, 1]] = pairs.counts[is_after]
     seldom_starts = is_plain & (shares > COMMON_SHARE / 10) & is_connector[top]
     seldom_starts &= after_top < shares[top] * words.counts / 4
-    return is_connector, cannot_start, seldom_starts
+    spellings = (matching(tokens, each) for each in (r"\pL", _SHORT_TOKEN, _ODD_TOKEN))
+    return _Words(words, usual_end, is_connector, cannot_start, seldom_starts, *spellings)
 
 
 def count_listed(text: Text, phrases: Iterable[str]) -> Found:

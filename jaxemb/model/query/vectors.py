@@ -1,13 +1,11 @@
 """Ask a model for vectors."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, count
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from jaxemb.algorithms.arrays import unit
 from jaxemb.algorithms.layers import encode
 from jaxemb.checks import Range, check, checked
 from jaxemb.data.corpus.joining import split_terms
@@ -124,24 +122,6 @@ def similarity(model: Model, first: Words, second: Words) -> Any:
         raise JaxembError(f"the lists have {len(a)} and {len(b)} words")
     cosines = np.vecdot(a, b) / (np.vecdot(a, a) ** 0.5 * np.vecdot(b, b) ** 0.5 + 1e-30)
     return cosines if cosines.ndim else float(cosines)
-
-
-def embed_texts(model: Model, texts: str | Iterable[str | Iterable[str]]) -> np.ndarray:
-    """[n, dim], or [dim] for one string: the mean of each text's unit word vectors, as in fastText.
-
-    A text may be a list of tokens. Unknown words are left out, and a text of them alone is zeros.
-    """
-    if isinstance(texts, str):
-        return embed_texts(model, [texts])[0]
-    tokenize = model.vocabulary.tokenizer.tokenize
-    places: dict[str, int] = defaultdict(count().__next__)
-    lines = [list(map(places.__getitem__, tokenize(t) if isinstance(t, str) else t)) for t in texts]
-    found = look_up(model, list(places))
-    tokens = np.fromiter(chain.from_iterable(lines), np.int64)
-    owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))[found.known[tokens]]
-    sizes = np.bincount(owners, minlength=len(lines))
-    totals = sum_rows(unit(found.vectors), tokens[found.known[tokens]], sizes)
-    return totals / sizes.clip(min=1)[:, None].astype(np.float32)
 
 
 @checked
