@@ -55,7 +55,7 @@ def main(
     )
     if score.refused:
         print(
-            f"Behind its English analyser Lucene would refuse this file, for {len(score.refused):,} "
+            f"Lucene's English analyser would refuse this file, for {len(score.refused):,} "
             f"rules with stop words, such as {score.refused[0]!r}. They are left out here"
         )
     helping = [effect for effect in score.effects[:rules] if effect.change > 0]

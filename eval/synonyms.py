@@ -54,7 +54,9 @@ def _score_list(path: Path, gold: tuple[Path, ...], stem: bool, json: bool) -> N
     scores = score_list(mine_synonyms(model), lexicon, language if stem else None)
     if json:
         return print_json([score._asdict() for score in scores])
-    rows = ((name, *(f"{n:,}" for n in counts), format_score(share)) for name, *counts, share in scores)  # type: ignore[arg-type]
+    rows = (
+        (name, *(f"{n:,}" for n in counts), format_score(share)) for name, *counts, share in scores
+    )
     print_table(ListScore._fields, rows)
     return print("\nA pair is judged if the lexicon has both its terms. It may lack true pairs.")
 

@@ -27,7 +27,9 @@ def main(ab3p: Path, half: Literal["all", "dev", "test"] = "all", errors: bool =
     records = records[half == "test" :: 1 if half == "all" else 2]
     texts, gold = [], set()
     for number, lines in enumerate(records):
-        texts.append(". ".join(line for line in lines if line and not line.startswith(("  ", "//"))))
+        texts.append(
+            ". ".join(line for line in lines if line and not line.startswith(("  ", "//")))
+        )
         pairs = (line.split("|")[:2] for line in lines if line.startswith("  ") and "|" in line)
         gold |= {(number, *_key(*pair)) for pair in pairs}
     corpus = jaxemb.encode_corpus(texts)
@@ -39,8 +41,8 @@ def main(ab3p: Path, half: Literal["all", "dev", "test"] = "all", errors: bool =
     }
     for name, items in (("missed", gold - found), ("wrong", found - gold)) if errors else ():
         print(*(f"{name} {item}" for item in sorted(items)), sep="\n")
-    right = len(found & gold)
-    print(f"{len(gold):,} definitions: precision {right / len(found):.3f}, recall {right / len(gold):.3f}")
+    precision, recall = (len(found & gold) / len(each) for each in (found, gold))
+    print(f"{len(gold):,} definitions: precision {precision:.3f}, recall {recall:.3f}")
 
 
 if __name__ == "__main__":

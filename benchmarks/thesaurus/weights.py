@@ -3,8 +3,7 @@
 Makes the ranker's weights that ship, from WordNet and public English text.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -16,16 +15,16 @@ import jaxemb
 from jaxemb.algorithms import ranker
 from jaxemb.algorithms.ranking import OTHER, SYNONYM
 from jaxemb.commands.runner import run
-from jaxemb.model.mining.candidates import keys_of
 from jaxemb.model.mining.dictionary import UNJUDGED
 from jaxemb.model.mining.evidence import Evidence
 from jaxemb.model.mining.judging import Survey
 from jaxemb.model.mining.ranker import OPTIONAL_SOURCES, SHIPPED, Weights
-from jaxemb.training.adjust.descent import descend, falling_adam
+from jaxemb.training.adjust.descent import descend, optimizer_for
 from jaxemb.training.thesaurus.fitting import BATCH_SIZE, SYNONYM_BOOST, harms
 from jaxemb.training.thesaurus.stage import gather
 
 WIDTH, STEPS, RATE, PULL = 48, 3000, 0.004, 3e-4
+FUNCTION_WORDS = 1000
 # How often each source is hidden, so that the ranker can do without it.
 HIDDEN = {"outputs": 0.25, "capitals": 0.4, "lists": 0.2}
 
@@ -52,6 +51,8 @@ def lesson_of(found: Survey) -> Lesson:
     by_lemma[~is_alike & (by_lemma != UNJUDGED)] = OTHER
     relations = np.where((relations == UNJUDGED) | (by_lemma == SYNONYM), by_lemma, relations)
     relations[found.is_name[pairs].any(axis=1) | (np.diff(ids[pairs])[:, 0] == 0)] = OTHER
+    # WordNet has no pronouns or auxiliaries, and no two of them are synonyms.
+    relations[(relations == UNJUDGED) & (pairs.max(axis=1) < FUNCTION_WORDS)] = OTHER
     rows = np.flatnonzero(found.candidates.is_found & (relations != UNJUDGED))
     return {name: values[rows] for name, values in found.evidence.items()}, relations[rows]
 
@@ -64,8 +65,11 @@ def learn(key: jax.Array, lessons: Sequence[Lesson]) -> Weights:
     inputs = np.concatenate([weights.inputs(e, np.arange(len(r))) for e, r in lessons])
     relations = np.concatenate([r for _, r in lessons]).astype(np.int32)
     boosts = np.where(relations == SYNONYM, SYNONYM_BOOST, 1).astype(np.float32)
-    bounds, sources = np.cumsum(boosts * harms(relations), dtype=float), np.array([n.split()[0] for n in names])
-    state = ranker.init(key, inputs.shape[1], WIDTH, falling_adam(RATE, STEPS))
+    bounds, sources = (
+        np.cumsum(boosts * harms(relations), dtype=float),
+        np.array([n.split()[0] for n in names]),
+    )
+    state = ranker.init(key, inputs.shape[1], WIDTH, optimizer_for(None, RATE, STEPS))
     zeros = jax.tree.map(np.zeros_like, state.params)
 
     def draw(generator: np.random.Generator) -> ranker.Batch:

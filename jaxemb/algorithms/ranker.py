@@ -23,7 +23,7 @@ class Batch(NamedTuple):
     """[pairs]"""
     anchor: Params
     pull: Array
-    """How strongly the parameters are held to the anchor: to zeros, or to what was learnt before."""
+    """How strongly the parameters are held to the anchor: zeros, or what was learnt before."""
 
 
 class Ranker(nn.Module):
@@ -46,7 +46,12 @@ class Ranker(nn.Module):
 
 
 @partial(jax.jit, static_argnames=("features", "width", "optimizer"))
-def init(key: jax.Array, features: int, width: int, optimizer: optax.GradientTransformation = descent.ADAM) -> State:
+def init(
+    key: jax.Array,
+    features: int,
+    width: int,
+    optimizer: optax.GradientTransformation = descent.ADAM,
+) -> State:
     return descent.init(Ranker(width).init(key, jnp.zeros(features))["params"], optimizer)
 
 

@@ -11,4 +11,6 @@ SYNONYM, RELATED, OPPOSITE, OTHER = range(len(RELATIONS))
 def logits(params: Mapping[str, Array], evidence: Array) -> Array:
     """[pairs, relations]"""
     hidden = evidence @ params["weights"] + params["bias"]
-    return (hidden * (hidden > 0)) @ params["readout"] + evidence @ params["direct"] + params["prior"]
+    return (
+        (hidden * (hidden > 0)) @ params["readout"] + evidence @ params["direct"] + params["prior"]
+    )

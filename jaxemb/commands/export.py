@@ -8,7 +8,7 @@ from jaxemb.commands.queries import QueryFlags
 from jaxemb.commands.runner import DEFAULT_MODEL
 from jaxemb.config.adjust import ShrinkConfig
 from jaxemb.config.thesaurus import MiningConfig
-from jaxemb.data.lexicon.files import is_solr_file, read_entries, read_lexicon
+from jaxemb.data.lexicon.files import Entry, is_solr_file, read_entries, read_lexicon
 from jaxemb.data.lexicon.wordnet import wordnet_lexicon
 from jaxemb.data.text.writing import check_output
 from jaxemb.errors import JaxembError
@@ -74,7 +74,9 @@ def main(
     else:
         check_output(out, None if format in _SYNONYMS else f"{format} file", overwrite)
     if format == "solr" and reviewed:
-        if flag := next((f for f, is_given in {"--model": model, **mining}.items() if is_given), ""):
+        if flag := next(
+            (f for f, is_given in {"--model": model, **mining}.items() if is_given), ""
+        ):
             raise JaxembError(f"--reviewed with --format solr only converts; leave out {flag}")
         return _convert(reviewed, out, overwrite, stop_words)
 
@@ -103,11 +105,13 @@ def _require_apart(out: Path, inputs: Iterable[Path | None]) -> None:
     for path in filter(None, inputs):
         whole = path.parent if path.name == MANIFEST else path
         if out.exists() and whole.exists() and whole.samefile(out):
-            raise JaxembError(f"{out} is this run's own input; choose another --out, or --overwrite")
+            raise JaxembError(
+                f"{out} is this run's own input; choose another --out, or --overwrite"
+            )
 
 
 def _convert(sheets: Iterable[Path], out: Path, overwrite: bool, stop_words: bool) -> None:
-    rows = {}
+    rows: dict[frozenset[str], Entry] = {}
     for path in sheets:
         if is_solr_file(path):  # Its one-way rules would become two-way.
             raise JaxembError(f"{path} is a Solr file already")
@@ -118,4 +122,4 @@ def _convert(sheets: Iterable[Path], out: Path, overwrite: bool, stop_words: boo
     count = write_rules(approved, out, overwrite, stop_words)
     print(f"Wrote {count:,} rules to {out}")
     if count < len(approved):
-        print(f"Left out {len(approved) - count:,} with a stop word at an end; --no-stop-words keeps them.")
+        print(f"Left out {len(approved) - count:,} for stop words; --no-stop-words keeps them")

@@ -25,8 +25,10 @@ class ListScore(NamedTuple):
     precision: float | None
 
 
-def score_list(pairs: Sequence[Pair], gold: Lexicon, language: str | None = None) -> list[ListScore]:
-    """For the best judged pairs, the sure ones, each kind, and all. A language makes stems match."""
+def score_list(
+    pairs: Sequence[Pair], gold: Lexicon, language: str | None = None
+) -> list[ListScore]:
+    """For the best judged pairs, the sure ones, each kind, and all. With a language, by stem."""
     stem = stemming(language) if language else None
 
     def key(term: str) -> Hashable:

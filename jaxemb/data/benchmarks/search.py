@@ -1,6 +1,5 @@
 """Read a search collection, and a log of queries."""
 
-
 import os
 import re
 from collections import Counter, defaultdict
@@ -80,11 +79,15 @@ def read_log(source: Source | Mapping[str, int], column: str | None = None) -> C
     """How often each query was typed: a line or a row for each time, or a table with counts."""
     log = Counter[str]()
     if isinstance(source, Mapping):
-        log.update({check("a query", q, str): check("a count", n, Count) for q, n in source.items()})
+        log.update(
+            {check("a query", q, str): check("a count", n, Count) for q, n in source.items()}
+        )
     elif isinstance(source, str | os.PathLike) and suffix_of(source) in SEPARATED:
         headings = _LOG_HEADINGS | ({"query": re.escape(column)} if column else {})
         for line, cells in read_named(source, headings, ["query"]):
-            if not re.fullmatch(r"\d{1,3}([,. ']\d{3})*|\d{1,15}", count := cells.get("count", "1")):
+            if not re.fullmatch(
+                r"\d{1,3}([,. ']\d{3})*|\d{1,15}", count := cells.get("count", "1")
+            ):
                 raise JaxembError(f"{source}: line {line}: {count!r} is not a count")
             log[cells["query"]] += int(re.sub(r"\D", "", count))
     else:

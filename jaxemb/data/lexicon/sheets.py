@@ -34,6 +34,11 @@ class Pair(NamedTuple):
     searches: int = 0
     """How many of a log's queries the pair's rule would change."""
 
+    @property
+    def typed(self) -> tuple[str, ...]:
+        """The terms whose searches its rule changes."""
+        return (self.word,) if self.one_way else (self.word, self.synonym)
+
     def reversed(self) -> "Pair":
         return self._replace(
             word=self.synonym,

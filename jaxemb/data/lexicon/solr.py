@@ -31,7 +31,9 @@ class Rule(NamedTuple):
     searched: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        sides = (", ".join(_SPECIAL.sub(r"\\\g<0>", term) for term in side) for side in self if side)
+        sides = (
+            ", ".join(_SPECIAL.sub(r"\\\g<0>", term) for term in side) for side in self if side
+        )
         return re.sub(r"[\r\n]", " ", " => ".join(sides))
 
 

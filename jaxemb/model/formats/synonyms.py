@@ -31,6 +31,7 @@ def export_synonyms(
             raise JaxembError("a lexicon can be written only with the format 'solr'")
         return write_rules(((s, False) for s in synonyms.synsets), path, overwrite, False)
     pairs = [check("each of the synonyms", pair, Pair) for pair in synonyms]
+    check("each term", [term for pair in pairs for term in pair[:2]], tuple[str, ...])
     if format == "solr":
         sure = ((pair[:2], pair.one_way) for pair in pairs if pair.is_sure)
         return write_rules(sure, path, overwrite, stop_words)

@@ -38,7 +38,7 @@ def assemble(
             synonym_count=max(pair.synonym_count, second) or words.get(pair.synonym, 0),
         )
         for pair, cosine, (first, second), is_known in zip(
-            merged, cosines, counts, (ids >= 0).all(axis=1), strict=True
+            merged, cosines, counts, ids.min(axis=1) >= 0, strict=True
         )
     ]
     rejected = [verdict[:2] for verdict in review if not verdict.is_approved]

@@ -41,7 +41,7 @@ class Candidates(NamedTuple):
     pairs: np.ndarray
     """[pairs, 2] The more frequent term is first."""
     is_found: np.ndarray
-    """[pairs] False if only a lexicon proposed the pair, which would then teach the ranker amiss."""
+    """[pairs] False if only a lexicon proposed the pair, so that it is no fair example."""
     spelling: Spelling
     spaces: list[Neighborhoods]
     """By the model's vectors, and with a text, by those and the contexts' together."""
@@ -49,9 +49,13 @@ class Candidates(NamedTuple):
     """For each of the commonest changes of ending, the pairs [n, 2] of forms that it makes."""
 
 
-def row_products(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+def row_products(
+    vectors: np.ndarray, pairs: np.ndarray, others: np.ndarray | None = None
+) -> np.ndarray:
+    """[pairs] The first's row of `vectors` times the second's, which may be of `others`."""
+    others = vectors if others is None else others
     parts = np.array_split(pairs, 1 + len(pairs) // 4096)
-    return np.concatenate([np.vecdot(*vectors[part.T]) for part in parts])
+    return np.concatenate([np.vecdot(vectors[part[:, 0]], others[part[:, 1]]) for part in parts])
 
 
 def keys_of(pairs: np.ndarray) -> np.ndarray:
@@ -103,9 +107,14 @@ def propose(
     is_ending = (form_edits >= 0) & (spelling.suffix[len(pairs) :] == 0)
     endings = np.flatnonzero(np.bincount(form_edits[is_ending]) >= _MIN_INFLECTED)
     kept = np.flatnonzero(~np.isin(edits, endings) | spelling.is_shortening[: len(pairs)])
-    spelling, is_found = Spelling(*(each[kept] for each in spelling)), np.isin(keys[kept], found_keys)
+    spelling, is_found = (
+        Spelling(*(each[kept] for each in spelling)),
+        np.isin(keys[kept], found_keys),
+    )
     commonest = endings[np.argsort(-np.bincount(form_edits + 1)[endings + 1])[:_INFLECTIONS]]
-    return Candidates(pairs[kept], is_found, spelling, spaces, [forms[form_edits == e] for e in commonest])
+    return Candidates(
+        pairs[kept], is_found, spelling, spaces, [forms[form_edits == e] for e in commonest]
+    )
 
 
 def _are_usable(terms: Terms, pairs: np.ndarray) -> np.ndarray:
@@ -158,6 +167,6 @@ def _cells(
         centroids = unit(sum_rows(table, np.argsort(cells, kind="stable"), sizes[sizes > 0]))
     cosines, cells = table @ centroids.T, (vectors[queries] @ centroids.T).argmax(axis=1)
     nearest = min(_CELLS_PER_TARGET, len(centroids))
-    is_member = cosines.T >= np.partition(cosines, -nearest, axis=1)[:, -nearest]
+    is_member = np.partition(cosines, -nearest, axis=1)[:, -nearest] <= cosines.T
     for cell in np.unique(cells):
         yield queries[cells == cell], targets[is_member[cell]]

@@ -50,17 +50,30 @@ def measure(
     pooled = {"model": ["cosine", "rank_1"], "outputs": ["cosine"], "text": []}
     if outputs is not None:
         outputs = centred(outputs[: len(terms)])
-        sources["outputs"] = {"cosine": row_products(outputs, pairs)}
-        meeting = (np.vecdot(terms.vectors[a], outputs[b]) for a, b in (pairs.T, pairs.T[::-1]))
-        own = np.vecdot(terms.vectors, outputs)[pairs]
-        sources["outputs"] |= {"meeting": sum(meeting) / 2} | _sides(own=own)  # type: ignore[operator]
+        meeting = [row_products(terms.vectors, each, outputs) for each in (pairs, pairs[:, ::-1])]
+        sources["outputs"] = {
+            "cosine": row_products(outputs, pairs),
+            "meeting": np.mean(meeting, axis=0),
+        } | _sides(own=np.vecdot(terms.vectors, outputs)[pairs])
     if usage is not None:
         sources["text"] = _of_usage(usage, pairs, terms.families) | _of_space(candidates, 1)
-        pooled["text"] = ["contexts", "grammar_left", "grammar_right", "clause_lift", "line_lift", "stretch_lift"]
+        pooled["text"] = [
+            "contexts",
+            "grammar_left",
+            "grammar_right",
+            "clause_lift",
+            "line_lift",
+            "stretch_lift",
+        ]
         if "and" in usage.links:
-            sources["lists"], pooled["lists"] = _of_lists(usage, terms.families[pairs]), ["and", "or"]
+            sources["lists"], pooled["lists"] = (
+                _of_lists(usage, terms.families[pairs]),
+                ["and", "or"],
+            )
         if "capital" in usage.traits:
-            sources["capitals"] = _sides(capital=usage.traits["capital"][pairs], upper=usage.traits["upper"][pairs])
+            sources["capitals"] = _sides(
+                capital=usage.traits["capital"][pairs], upper=usage.traits["upper"][pairs]
+            )
     edits = candidates.spelling.edits + 1
     sizes = np.bincount(edits, candidates.is_found)[edits]
     sources["model"]["edit_count"] = np.log1p(sizes) * (edits > 0)
@@ -117,7 +130,9 @@ def _of_space(candidates: Candidates, number: int) -> Evidence:
     usual = np.median(crowds[space.ids[:, 0] >= 0])
     first, second = space.ids.astype(np.int32)[pairs.T, :12]
     # `went` lies from `go` as `walked` does from `walk`, though no stemmer knows it.
-    steps = [np.subtract(*space.vectors[forms[:300].T]).mean(axis=0) for forms in candidates.inflections]
+    steps = [
+        np.subtract(*space.vectors[forms[:300].T]).mean(axis=0) for forms in candidates.inflections
+    ]
     along = space.vectors @ unit(np.array([*steps, np.zeros_like(space.vectors[0])])).T
     turn = np.abs(along[pairs[:, 0]] - along[pairs[:, 1]]).max(axis=1)
     return {
@@ -145,7 +160,9 @@ def _of_usage(usage: Usage, pairs: np.ndarray, families: np.ndarray) -> Evidence
         found[name] = np.sqrt(found[name])
     for name, holders in usage.passages.items():
         together, sizes = found.pop(name), np.diff(holders.indptr)[kin] + 1.0
-        found[f"{name}_lift"] = np.log((together + 0.5) / (sizes.prod(axis=1) / holders.shape[1] + 0.5))
+        found[f"{name}_lift"] = np.log(
+            (together + 0.5) / (sizes.prod(axis=1) / holders.shape[1] + 0.5)
+        )
         found[f"{name}_share"] = np.log((together + 0.3) / sizes.min(axis=1))
     found |= _sides(bursts=np.log((counts + 1) / sizes))
     found["contexts"] = row_products(usage.contexts, pairs)
@@ -160,12 +177,14 @@ def _of_lists(usage: Usage, pairs: np.ndarray) -> Evidence:
     found = _of_links(usage, pairs, "and", "or", "comma", "bracket", "slash")
     for name in ("and", "comma"):
         listed = usage.links[name].sum(axis=0) + usage.links[name].sum(axis=1)
-        found |= _sides(**{f"{name}_rate": np.sqrt(listed[pairs] / (usage.family_counts[pairs] + 1))})
+        found |= _sides(
+            **{f"{name}_rate": np.sqrt(listed[pairs] / (usage.family_counts[pairs] + 1))}
+        )
     return found
 
 
 def _of_links(usage: Usage, pairs: np.ndarray, *names: str) -> Evidence:
-    found, chances = {}, usage.family_counts[pairs].min(axis=1) + 1
+    found, chances = Evidence(), usage.family_counts[pairs].min(axis=1) + 1
     for name in names:
         times = link_counts(usage.links[name], pairs)
         found |= {name: np.log1p(times), f"{name}_share": np.log1p(300 * times / chances)}

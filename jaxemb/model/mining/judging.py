@@ -1,13 +1,14 @@
 """From a model's terms to scored pairs of a stated kind, each with its evidence in a few words."""
 
 from collections.abc import Sequence
+from math import expm1
 from typing import NamedTuple
 
 import numpy as np
 
 from jaxemb.algorithms.ranking import OPPOSITE, OTHER, RELATED, SYNONYM
-from jaxemb.data.lexicon.sheets import Kind, Pair
-from jaxemb.model.mining.candidates import Candidates, keys_of, propose
+from jaxemb.data.lexicon.sheets import LIKELY, Kind, Pair
+from jaxemb.model.mining.candidates import NEIGHBORS, Candidates, keys_of, propose
 from jaxemb.model.mining.dictionary import Dictionary
 from jaxemb.model.mining.evidence import Evidence, Usage, measure
 from jaxemb.model.mining.ranker import Weights
@@ -16,8 +17,10 @@ from jaxemb.model.mining.terms import Terms
 from jaxemb.model.model import Model
 
 MIN_SCORE = 0.05
-SURE = {"synonym": 0.9, "spelling": 0.7, "abbreviation": 0.8, "misspelling": 0.7}
+_SURE = {"synonym": 0.9, "spelling": 0.7, "abbreviation": 0.8, "misspelling": 0.7}
 _NAME_SHARE = 0.75
+
+Words = tuple[str, ...]
 
 
 class Survey(NamedTuple):
@@ -58,36 +61,57 @@ def judge(found: Survey, weights: Weights) -> list[Pair]:
     if not len(pairs):
         return []
     chances, relations = weights.chances(found.evidence), found.dictionary.judge(pairs)
-    # A lexicon lacks many true pairs, and lists many that hold only in a rare meaning.
-    odds = chances / (1.0001 - chances)
-    odds *= np.select([relations == each for each in (OPPOSITE, OTHER, RELATED)], [0, 0.4, 0.8], 1)
-    for at in np.flatnonzero((relations == SYNONYM) & (odds > MIN_SCORE / 30)).tolist():
-        odds[at] *= 1 + 30 * found.dictionary.overlap(*terms.take(pairs[at])) ** 1.5
-    # What is added to a word mostly narrows it, as in a compound. `gal.` is another matter.
-    spelling, (short, long) = found.candidates.spelling, np.sort(terms.lengths[pairs]).T
-    dotted = [found.evidence.get(f"text dotted_{side}", np.zeros(len(pairs))) for side in (0, 1)]
-    is_dotted = spelling.is_shortening & (np.maximum(*dotted) > 0.75)
-    is_extended = (spelling.prefix + spelling.suffix == short) & (long - short >= 3)
-    odds *= np.where(is_extended & (relations != SYNONYM) & ~is_dotted, 0.15, 1)
-    scores = odds / (1 + odds) * ~found.is_name[pairs].any(axis=1)
-    rows = np.flatnonzero(scores >= MIN_SCORE)
-    rows = rows[np.argsort(-scores[rows], kind="stable")]
-    rows = rows[[relations[at] == SYNONYM or not _is_prefixed(*terms.take(pairs[at])) for at in rows]]
+    is_listed, kin = relations == SYNONYM, keys_of(terms.families[pairs])
+    odds = chances / (1.0001 - chances) * _trust(found, relations)
+    odds[np.isin(kin, kin[relations == OPPOSITE]) | found.is_name[pairs].any(axis=1)] = 0
+    rows = np.flatnonzero(odds >= MIN_SCORE / 5)
+    rows = rows[np.argsort(-odds[rows], kind="stable")]
+    scores = odds / (1 + odds)
 
-    # Of `films` and `movies` and the like, the shortest forms stand for all.
-    groups: dict[int, list[int]] = {}
-    for at, key in zip(rows.tolist(), keys_of(terms.families[pairs[rows]]).tolist(), strict=True):
-        groups.setdefault(key, []).append(at)
-    offered = {frozenset(terms.stems[each] for each in pairs[ats[0]]) for ats in groups.values()}
+    groups: dict[frozenset[Words], list[int]] = {}
+    for at, (first, second) in zip(rows.tolist(), pairs[rows].tolist(), strict=True):
+        if is_listed[at] or not _is_prefixed(terms.spelt[first], terms.spelt[second]):
+            groups.setdefault(frozenset((terms.stems[first], terms.stems[second])), []).append(at)
     judged = []
-    for best, *others in groups.values():
-        close = [best, *(at for at in others if scores[at] > 0.7 * scores[best])]
-        at = min(close, key=lambda at: terms.lengths[pairs[at]].sum())
-        first, second = (terms.stems[each] for each in pairs[at])
-        if relations[at] != SYNONYM and _says_nothing_new(first, second, offered):
-            continue
-        judged.append(_describe(found, at, float(scores[best]), bool(relations[at] == SYNONYM), is_dotted[at]))
+    for (first, second), (best, *others) in groups.items():
+        score = float(scores[best])
+        if set(first) & set(second):
+            # Phrases that share a word are as alike as the rest of them. If that is offered, it
+            # is rule enough; if it is not even a candidate, they are most likely siblings.
+            rest = groups.get(frozenset(_rests(first, second)))
+            is_repeat = rest and scores[rest[0]] >= min(LIKELY, score / 2)
+            score *= 0 if is_repeat or not all(_rests(first, second)) else 0.7 if rest else 0.15
+        if score >= MIN_SCORE:
+            # Of `films` and `movies` and the like, the shortest forms stand for all.
+            close = [best, *(at for at in others if scores[at] > 0.7 * scores[best])]
+            at = min(close, key=lambda at: terms.lengths[pairs[at]].sum())
+            judged.append(_describe(found, at, score, bool(is_listed[at])))
     return judged
+
+
+def _trust(found: Survey, relations: np.ndarray) -> np.ndarray:
+    """[pairs] Factors on the ranker's odds, for what it cannot know."""
+    terms, pairs, spelling = found.terms, found.candidates.pairs, found.candidates.spelling
+    short, long = np.sort(terms.lengths[pairs]).T
+    alike = spelling.prefix + spelling.suffix
+    # A lexicon lacks many true pairs, and lists many that hold only in a rare meaning.
+    trust = np.select([relations == OTHER, relations == RELATED], [0.4, 0.8], 1.0)
+    for at in np.flatnonzero(relations == SYNONYM).tolist():
+        trust[at] = 1 + 30 * found.dictionary.overlap(*terms.take(pairs[at])) ** 1.5
+    # What is added to a word narrows it, though a lexicon may list `paper` for `newspaper`.
+    is_extended = (alike == short) & (long - short >= 3) & ~_is_dotted(found)
+    trust[is_extended] = np.minimum(0.15 + trust[is_extended] / 40, 0.5)
+    if not found.dictionary.meanings:
+        # The ranker learnt how English forms its words. Elsewhere, those that are half alike are
+        # more often irregular forms, opposites or sibling compounds.
+        trust[(2 * alike >= short) & (spelling.distance > 1)] *= 0.25
+    return trust
+
+
+def _is_dotted(found: Survey, rows: int | slice = slice(None)) -> np.ndarray:
+    """Whether one term is a shortening that is written with a full stop, as `gal.` is."""
+    shares = [found.evidence[name][rows] for name in found.evidence if "dotted" in name]
+    return found.candidates.spelling.is_shortening[rows] & (np.max(shares, 0, initial=0) > 0.75)
 
 
 def _is_prefixed(*terms: str) -> bool:
@@ -97,47 +121,50 @@ def _is_prefixed(*terms: str) -> bool:
     return long.endswith(short) and (len(prefix) > 1 or (prefix == "a" and short[0] != "e"))
 
 
-def _says_nothing_new(
-    first: tuple[str, ...], second: tuple[str, ...], offered: set[frozenset[tuple[str, ...]]]
-) -> bool:
-    """Whether one phrase only adds words to the other, or they differ by a pair of their own."""
-    if set(first).isdisjoint(second):
-        return False
-    rests = [tuple(w for w in own if w not in other) for own, other in ((first, second), (second, first))]
-    return not all(rests) or frozenset(rests) in offered or _is_prefixed(*map("".join, rests))
+def _rests(first: Words, second: Words) -> list[Words]:
+    """Each phrase without the words of the other."""
+    sides = (first, second), (second, first)
+    return [tuple(word for word in own if word not in other) for own, other in sides]
 
 
-def _describe(found: Survey, at: int, score: float, is_listed: bool, is_dotted: bool) -> Pair:
+def _describe(found: Survey, at: int, score: float, is_listed: bool) -> Pair:
     terms, spelling = found.terms, found.candidates.spelling
     common, rare = found.candidates.pairs[at].tolist()
     short, long = sorted((common, rare), key=terms.lengths.__getitem__)
-    value = {name: float(column[at]) for name, column in found.evidence.items()}
-    like_it = round(np.expm1(value["model edit_count"])) - 1
+
+    def value(name: str) -> float | None:
+        return float(found.evidence[name][at]) if name in found.evidence else None
+
+    def times(name: str) -> int:
+        return round(expm1(value(name) or 0))
 
     kind: Kind = "synonym"
-    word, synonym = common, rare
-    if spelling.is_shortening[at] and (terms.lengths[short] <= 3 or is_dotted):
+    word, synonym, like_it = common, rare, times("model edit_count") - 1
+    is_near = spelling.distance[at] <= 1 + (terms.lengths[short] >= 7)
+    if spelling.is_shortening[at] and (terms.lengths[short] <= 3 or _is_dotted(found, at)):
         kind, word, synonym = "abbreviation", short, long
-    elif spelling.distance[at] <= 1 + (terms.lengths[short] >= 7) and spelling.prefix[at] + spelling.suffix[at] > 1:
+    elif is_near and spelling.prefix[at] + spelling.suffix[at] > 1:
         kind, word, synonym = "spelling", rare, common
         is_stray = terms.counts[common] > 20 * terms.counts[rare] and like_it < 10
-        if is_stray and not found.dictionary.knows(terms.spelt[rare]):
+        if is_stray and found.dictionary.meanings and not found.dictionary.knows(terms.spelt[rare]):
             kind = "misspelling"
 
-    reasons = ["in the lexicon"] * is_listed
-    space = "text" if "text rank_0" in value else "model"
-    ranks = [round(np.exp(value[f"{space} rank_{side}"])) for side in (0, 1)]
-    reasons.append("each other's nearest" if max(ranks) == 1 else "close in use" if max(ranks) <= 5 else "alike in use")
-    if kind == "spelling" and like_it >= 5:
-        reasons.append(f"{like_it} other pairs differ so")
-    if value["model parallel"]:
-        reasons.append("other forms agree")
-    for name, how in ("bracket", "one in brackets after the other"), ("or", "given as alternatives"):
-        if (times := round(np.expm1(value.get(f"lists {name}", 0)))) >= 2:
-            reasons.append(f"{how} {times} times")
-    if value.get("lists and") == value.get("lists comma") == 0 and terms.counts[rare] >= 50:
-        reasons.append("never listed together")
-    is_sure = score >= SURE[kind] and (kind != "synonym" or is_listed)
-    return Pair(
-        terms.spelt[word], terms.spelt[synonym], kind, score, "; ".join(reasons), is_sure, kind == "misspelling"
-    )
+    space = "text" if "text cosine" in found.evidence else "model"
+    rank = 1 + max(times(f"{space} rank_{side}") for side in (0, 1))
+    is_unlisted = value("lists and") == value("lists comma") == 0 and terms.counts[rare] >= 50
+    reasons = {
+        "in the lexicon": is_listed,
+        "each other's nearest": rank == 1,
+        f"among each other's {rank} nearest": 1 < rank <= NEIGHBORS,
+        "alike in use": rank > NEIGHBORS,
+        f"{like_it} other pairs differ so": kind == "spelling" and like_it >= 5,
+        "other forms agree": value("model parallel"),
+        f"one in brackets after the other {times('lists bracket')} times": times("lists bracket")
+        > 1,
+        f"given as alternatives {times('lists or')} times": times("lists or") > 1,
+        "never listed together": is_unlisted,
+    }
+    evidence = "; ".join(reason for reason, holds in reasons.items() if holds)
+    is_sure = score >= _SURE[kind] and (kind in ("spelling", "misspelling") or is_listed)
+    spelt = terms.spelt[word], terms.spelt[synonym]
+    return Pair(*spelt, kind, score, evidence, is_sure, kind == "misspelling")

@@ -52,9 +52,16 @@ def find_in_log(
     missing = [
         word
         for word, _ in typed.most_common()
-        if 3 <= len(word) <= 40 and word.isalpha() and word not in STOP_WORDS and not stems[terms.stem(word)]
+        if 3 <= len(word) <= 40
+        and word.isalpha()
+        and word not in STOP_WORDS
+        and not stems[terms.stem(word)]
     ][:_MAX_TYPED]
-    targets = [word for word, _ in known.most_common(_MAX_KNOWN) if word.isalpha() and word not in STOP_WORDS]
+    targets = [
+        word
+        for word, _ in known.most_common(_MAX_KNOWN)
+        if word.isalpha() and word not in STOP_WORDS
+    ]
     scale, pairs = 1e6 / known.total(), []
     for word, near in zip(missing, _near_spellings(missing, targets), strict=True):
         topic = unit(terms.vectors[[at for at in company[word] if terms.is_plain[at]]].sum(axis=0))
@@ -62,7 +69,11 @@ def find_in_log(
         for guess in _guesses(word, near, known, follows, dictionary):
             meant = guess[0].split()
             ids = [terms.ids[each] for each in meant if each in terms.ids]
-            fit = float(unit(terms.vectors[ids].sum(axis=0)) @ topic) - 0.2 if ids and topic.any() else 0
+            fit = (
+                float(unit(terms.vectors[ids].sum(axis=0)) @ topic) - 0.2
+                if ids and topic.any()
+                else 0
+            )
             # People mean what the documents often hold, and what others have typed.
             familiarity = 0.35 * log(min(map(known.__getitem__, meant)) * scale / 30)
             familiarity += 0.5 * log(1 + typed[guess[0]] / typed[word])
@@ -80,7 +91,9 @@ def find_in_log(
         if is_plain and known[joined] > apart and terms.stem(joined) != terms.stem(first):
             score = 0.95 * known[joined] / (known[joined] + apart / 2 + 0.7)
             evidence = "typed apart, but joined in the text"
-            pairs.append(Pair(f"{first} {second}", joined, "spelling", score, evidence, score >= _SURE, True))
+            pairs.append(
+                Pair(f"{first} {second}", joined, "spelling", score, evidence, score >= _SURE, True)
+            )
     return [pair for pair in pairs if pair.score >= MIN_SCORE]
 
 
@@ -104,11 +117,18 @@ def _near_spellings(words: list[str], targets: list[str]) -> Iterator[list[tuple
         part = words[start : start + _TYPED_AT_ONCE]
         distances = cdist(part, targets, scorer=OSA.distance, score_cutoff=3, dtype=np.uint8)
         for word, row in zip(part, distances, strict=True):
-            yield [(targets[at], int(row[at])) for at in np.flatnonzero(row <= min(3, (len(word) + 1) // 3))]
+            yield [
+                (targets[at], int(row[at]))
+                for at in np.flatnonzero(row <= min(3, (len(word) + 1) // 3))
+            ]
 
 
 def _guesses(
-    word: str, near: list[tuple[str, int]], known: Counter[str], follows: Follows, dictionary: Dictionary
+    word: str,
+    near: list[tuple[str, int]],
+    known: Counter[str],
+    follows: Follows,
+    dictionary: Dictionary,
 ) -> Iterator[Guess]:
     # A short word, or one that the lexicon has, is often just what was meant.
     is_real = dictionary.knows(word) or word in dictionary.meanings
@@ -138,12 +158,14 @@ def order_by_traffic(pairs: Sequence[Pair], queries: Mapping[str, int], stem: St
 
     places: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for at, pair in enumerate(pairs):
-        for term in pair[: 1 if pair.one_way else 2]:
+        for term in pair.typed:
             places[analysed(term)].append(at)
     searches, longest = Counter[int](), max(map(len, places), default=0)
     for query, count in queries.items():
         words = analysed(query)
-        spans = (words[at : at + size] for at in range(len(words)) for size in range(1, longest + 1))
+        spans = (
+            words[at : at + size] for at in range(len(words)) for size in range(1, longest + 1)
+        )
         searches.update(dict.fromkeys((at for span in spans for at in places.get(span, ())), count))
     counted = (pair._replace(searches=searches[at]) for at, pair in enumerate(pairs))
     return sorted(counted, key=lambda pair: (pair.score < LIKELY, -pair.searches, -pair.score))

@@ -28,7 +28,9 @@ def read_review(sheets: Files, earlier: Thesaurus | None = None) -> list[Verdict
     verdicts = []
     if earlier:
         verdicts += [Verdict(*pair, False) for pair in earlier.rejected]
-        verdicts += [Verdict(*p[:2], True, p.one_way) for p in earlier.pairs if p.evidence == APPROVED]
+        verdicts += [
+            Verdict(*p[:2], True, p.one_way) for p in earlier.pairs if p.evidence == APPROVED
+        ]
     for path in [sheets] if isinstance(sheets, str | os.PathLike) else sheets:
         for kind, (word, *others), one_way in read_entries(check("reviewed", path, PathLike)):
             if kind != "undecided":
@@ -47,8 +49,8 @@ def merge(pairs: Iterable[Pair], stem: Stem, review: Iterable[Verdict] = ()) -> 
         found = best.pop(frozenset(map(stem, (word, synonym))), Pair(word, synonym))
         if is_approved:
             found = found if stem(found.word) == stem(word) else found.reversed()
-            fields = word, synonym, found.kind, 1.0, APPROVED, True, one_way
-            approved.append(Pair(*fields, *found[len(fields) :]))
+            found = found._replace(word=word, synonym=synonym, one_way=one_way)
+            approved.append(found._replace(score=1.0, evidence=APPROVED, is_sure=True))
     return [*approved, *best.values()]
 
 

@@ -165,7 +165,9 @@ def compare_spelling(terms: Terms, pairs: np.ndarray) -> Spelling:
     is_shortening = (shared == short) & (prefix > 0) & (short <= 5) & (3 * short <= 2 * long)
     edits, numbers = np.full(len(pairs), -1), dict[tuple[object, ...], int]()
     small = np.flatnonzero((prefix + suffix >= 3) & (long - prefix - suffix <= 4))
-    for at, start, end in zip(*(x.tolist() for x in (small, prefix[small], suffix[small])), strict=True):
+    for at, start, end in zip(
+        *(x.tolist() for x in (small, prefix[small], suffix[small])), strict=True
+    ):
         parts = sorted(term[start : len(term) - end] for term in (first[at], second[at]))
         edits[at] = numbers.setdefault((*parts, start == 0, end == 0), len(numbers))
     return Spelling(distance, prefix, suffix, shared, is_shortening, edits)

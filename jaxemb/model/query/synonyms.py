@@ -40,13 +40,18 @@ def mine_synonyms(
     A model with no thesaurus is searched now, with the evidence that its vectors give. `queries`
     is a search log, and `reviewed` sheets have their say, as in `train_thesaurus`.
     """
-    review, log = read_review(reviewed, model.thesaurus), None if queries is None else read_log(queries)
+    review, log = (
+        read_review(reviewed, model.thesaurus),
+        None if queries is None else read_log(queries),
+    )
     thesaurus = model.thesaurus or _search(model, lexicon)
     if log or reviewed:
         pairs = list(thesaurus.pairs)
         if log:
             terms = terms_of(model, language=thesaurus.language)
-            pairs += find_in_log_without_text(log, model, Dictionary(terms, model.vocabulary, lexicon))
+            pairs += find_in_log_without_text(
+                log, model, Dictionary(terms, model.vocabulary, lexicon)
+            )
         thesaurus = assemble(model, pairs, thesaurus.language, review, log)
     stem = stemming(thesaurus.language)
     opposites = {frozenset(map(stem, pair)) for pair in (lexicon.antonyms if lexicon else ())}
@@ -56,13 +61,14 @@ def mine_synonyms(
 
     kept, offered = set(), Counter[str]()
     for pair in sorted(thesaurus.pairs, key=lambda pair: -pair.score):
-        terms_offered = pair[: 1 if pair.one_way else 2]
         is_near = config.min_cosine is None or (pair.cosine or -1) >= config.min_cosine
         is_wanted = pair.score >= config.min_score and is_near and all(map(is_common, pair[:2]))
-        has_room = pair.evidence == APPROVED or all(offered[t] < config.per_word for t in terms_offered)
+        has_room = pair.evidence == APPROVED or all(
+            offered[t] < config.per_word for t in pair.typed
+        )
         if is_wanted and has_room and frozenset(map(stem, pair[:2])) not in opposites:
             kept.add(pair)
-            offered.update(terms_offered)
+            offered.update(pair.typed)
     return [pair for pair in thesaurus.pairs if pair in kept]
 
 

@@ -49,7 +49,9 @@ def find_definitions(text: Text) -> list[Definition]:
         is_small = (widths == 1) & np.isin(lengths[ids[opens]], range(2, 6))
         holds_short = (widths > 0) & (widths <= 3) & (lengths[ids[opens]] <= _MAX_LETTERS)
         holds_short &= (is_closed & (has_capital | is_small)) | (is_upper[opens] & (widths == 1))
-        follows_short = is_upper[opens - 1] & (widths > 0) & (lengths[ids[opens - 1]] <= _MAX_LETTERS)
+        follows_short = (
+            is_upper[opens - 1] & (widths > 0) & (lengths[ids[opens - 1]] <= _MAX_LETTERS)
+        )
         chosen = np.flatnonzero(holds_short | follows_short)
         windows = _windows(text, ids, marked, opens[chosen])
         for at, (before, after_words) in zip(chosen.tolist(), windows, strict=True):
@@ -173,11 +175,11 @@ def _uses(text: Text, shorts: set[str]) -> tuple[Counter[str], Counter[str]]:
 
 
 def find_abbreviations(text: Text, terms: Terms, dictionary: Dictionary) -> list[Pair]:
-    """A pair's score is the chance that its short form means its long form, anywhere in the text."""
+    """A pair's score is the chance that its short form means its long form, wherever it is."""
     definitions = find_definitions(text)
     is_stripped = not any((marked & marks.OPEN).mean() > 1e-3 for _, marked in text.parts())
     if is_stripped:
-        definitions += _find_unbracketed(text)
+        definitions = max(definitions, _find_unbracketed(text), key=len)
     uses, upper = _uses(text, {each.short for each in definitions})
     has_capitals = sum(upper.values()) > 0.02 * sum(uses.values()) or not is_stripped
     meanings: dict[str, dict[str, list[Definition]]] = defaultdict(lambda: defaultdict(list))
@@ -193,12 +195,19 @@ def find_abbreviations(text: Text, terms: Terms, dictionary: Dictionary) -> list
             long, _ = Counter(each.long for each in group).most_common(1)[0]
             times, cost = len(group), min(each.cost for each in group if each.long == long)
             share = times / (total + 0.5 + 0.3 * cost + (len(short) <= 2) + 3 * (len(short) == 1))
-            score = 0.98 * share * min(1, 60 * total / used) ** 0.25 * min(as_written, 1 - 0.6 * is_word) ** 0.5
+            score = (
+                0.98
+                * share
+                * min(1, 60 * total / used) ** 0.25
+                * min(as_written, 1 - 0.6 * is_word) ** 0.5
+            )
             evidence = f"defined {'once' if times == 1 else f'{times:,} times'}"
             if total > times:
                 evidence += f", and {total - times:,} otherwise"
             evidence += "; also an ordinary word" * is_word
             is_ambiguous = is_word or times < 0.85 * total or len(short) <= 2
-            pair = Pair(short, long, "abbreviation", score, evidence, word_count=used, synonym_count=times)
+            pair = Pair(
+                short, long, "abbreviation", score, evidence, word_count=used, synonym_count=times
+            )
             pairs.append(pair._replace(is_sure=score >= 0.7 and not is_ambiguous))
     return pairs

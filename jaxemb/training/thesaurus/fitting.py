@@ -14,7 +14,7 @@ from jaxemb.model.mining.dictionary import UNJUDGED
 from jaxemb.model.mining.judging import Survey
 from jaxemb.model.mining.ranker import Weights
 from jaxemb.model.mining.review import Verdict, verdict_ids
-from jaxemb.training.adjust.descent import descend, falling_adam
+from jaxemb.training.adjust.descent import descend, optimizer_for
 
 BATCH_SIZE = 1024
 SYNONYM_BOOST = 8.0
@@ -75,7 +75,9 @@ def fit(
 
     state, losses = descend(
         key,
-        jax.jit(descent.init, static_argnums=1)(start.params, falling_adam(_RATE, config.steps)),
+        jax.jit(descent.init, static_argnums=1)(
+            start.params, optimizer_for(None, _RATE, config.steps)
+        ),
         ranker.step,
         draw,
         steps=config.steps,

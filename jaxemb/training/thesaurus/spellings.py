@@ -49,9 +49,9 @@ def find_compounds(
     }
     pairs = []
     for key in spaced | hyphenated:
-        (closed, apart), at = key, terms.ids.get(key[0])
+        closed, apart = key
         with_space, with_hyphen = spaced.get(key, 0), hyphenated.get(key, 0)
-        if len(closed) < 5 or (at is not None and is_name[at]):
+        if len(closed) < 5 or (closed in terms.ids and is_name[terms.ids[closed]]):
             continue
         if terms.stem(closed) == terms.stem(apart)[:1]:  # `pre-s` or `work ing`
             continue
@@ -81,8 +81,10 @@ def find_misspellings(
     text: Text, tokens: dict[str, int], terms: Terms, usage: Usage, dictionary: Dictionary
 ) -> list[Pair]:
     """Rare words that are one slip from a common word, and stand where that word would."""
-    common = defaultdict(list)
-    for at in np.flatnonzero(terms.is_plain & (terms.counts >= _COMMON) & (terms.widths == 1)):
+    common: dict[str, list[int]] = defaultdict(list)
+    for at in np.flatnonzero(
+        terms.is_plain & (terms.counts >= _COMMON) & (terms.widths == 1)
+    ).tolist():
         for key in shortenings(terms.spelt[at]) if terms.lengths[at] >= 6 else ():
             common[key].append(at)
     meant, spelt = np.full(len(text.tokens) + 2, -1), list(tokens)
@@ -104,18 +106,27 @@ def find_misspellings(
         places = 1 + np.flatnonzero(meant[ids[1:-1]] >= 0)
         capitals += np.bincount(ids[places], marked[places] & marks.CAPITAL > 0, len(spelt))
         for step in (-1, 1):
-            is_next = (marked[places + (step > 0)] & marks.BREAK == 0) & (ids_of[ids[places + step]] >= 0)
+            is_next = (marked[places + (step > 0)] & marks.BREAK == 0) & (
+                ids_of[ids[places + step]] >= 0
+            )
             if is_next.any():
                 words, others = ids[places[is_next]], ids_of[ids[places[is_next] + step]]
                 times = usage.links["next"][(meant[words], others)[::step]]
                 expected = (usage.counts[meant[words]] + 1) * (usage.counts[others] + 1) / total
-                fits += np.bincount(words, np.log(0.3 + 0.7 * times / (expected + 0.05)), len(spelt))
+                fits += np.bincount(
+                    words, np.log(0.3 + 0.7 * times / (expected + 0.05)), len(spelt)
+                )
     pairs = []
     for place in np.flatnonzero(fits > 1).tolist():
         word, right, count = spelt[place], terms.spelt[meant[place]], tokens[spelt[place]]
         if "capital" in usage.traits and capitals[place] > count / 2:
             continue
-        doubt = 3.5 - fits[place] / count**0.5 - 0.3 * (len(word) - 7) + 2 * (not is_easy_slip(word, right))
+        doubt = (
+            3.5
+            - fits[place] / count**0.5
+            - 0.3 * (len(word) - 7)
+            + 2 * (not is_easy_slip(word, right))
+        )
         score = (0.85 if dictionary.meanings else 0.65) / (1 + np.exp(doubt))
         evidence = "one letter off, and between the same words"
         pair = Pair(word, right, "misspelling", float(score), evidence, bool(score >= 0.7), True)

@@ -58,7 +58,10 @@ def train_thesaurus(
     The ranker learns from `lexicon`, which for English is WordNet by default, and from `reviewed`
     sheets. `queries` is a search log. With no corpus, only the model's vectors are evidence.
     """
-    review, log = read_review(reviewed, model.thesaurus), None if queries is None else read_log(queries)
+    review, log = (
+        read_review(reviewed, model.thesaurus),
+        None if queries is None else read_log(queries),
+    )
     found = gather(model, corpus, config, lexicon, review, log)
     examples = examples_in(found.survey, review)
     weights, losses = fit(key, read_weights(), found.survey, examples, config, progress)
@@ -74,20 +77,21 @@ def gather(
     log: Mapping[str, int] | None = None,
 ) -> Findings:
     """Propose pairs, and measure the evidence for them."""
-    corpus = corpus and in_vocabulary(corpus, model.vocabulary)
-    text = corpus and corpus.text
-    terms = terms_of(model, corpus and corpus.vocabulary.counts, config.language)
+    corpus = None if corpus is None else in_vocabulary(corpus, model.vocabulary)
+    terms = terms_of(model, None if corpus is None else corpus.vocabulary.counts, config.language)
     dictionary = Dictionary(terms, model.vocabulary, lexicon)
-    usage = text and read_usage(terms, text, model.vocabulary)
-    surveyed = survey(model, dictionary, config.top, usage, review)
-    if text is None or usage is None:
+    if corpus is None or (text := corpus.text) is None:
         pairs = find_in_log_without_text(log, model, dictionary) if log else []
+        surveyed = survey(model, dictionary, config.top, None, review)
         return Findings(model, config, surveyed, pairs, review, log, {})
 
     def follows(first: str, second: str) -> int:
         ids = terms.ids.get(first), terms.ids.get(second)
-        return words.get(f"{first}-{second}", 0) + (0 if None in ids else int(usage.links["next"][ids]))
+        spaced = 0 if None in ids else int(usage.links["next"][ids])
+        return spaced + words.get(f"{first}-{second}", 0)
 
+    usage = read_usage(terms, text, model.vocabulary)
+    surveyed = survey(model, dictionary, config.top, usage, review)
     words = frequent_tokens(text)
     pairs = find_abbreviations(text, terms, dictionary)
     pairs += find_compounds(words, terms, usage, surveyed.is_name)

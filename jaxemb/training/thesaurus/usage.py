@@ -105,7 +105,9 @@ class Reading:
     def __init__(self, terms: Terms, parts: Iterable[Part], counted: np.ndarray) -> None:
         self.counted = counted
         names = np.full(len(terms) + 3, RARE, np.uint16)
-        names[: len(terms)] = [NUMBER if t[:1].isdigit() else at for at, t in enumerate(terms.spelt)]
+        names[: len(terms)] = [
+            NUMBER if t[:1].isdigit() else at for at, t in enumerate(terms.spelt)
+        ]
         names[LINE_END_ID] = LINE
         # Where several things lie between two words, the last of these stands for them.
         breaks = np.zeros(256, np.uint16)
@@ -113,7 +115,9 @@ class Reading:
         for bit, token in zip(bits, (SYMBOL, CLAUSE, CLOSE, SENTENCE, OPEN), strict=True):
             breaks[np.arange(256) & bit > 0] = token
 
-        self.tallies = {n: np.zeros(_SIZE) for n in ("seen", "inside", "capital", "upper", "dotted")}
+        self.tallies = {
+            n: np.zeros(_SIZE) for n in ("seen", "inside", "capital", "upper", "dotted")
+        }
         pieces = []
         for ids, marked in parts:
             words = names.take(np.minimum(ids, len(terms)))
@@ -198,7 +202,9 @@ def _sides(pairs: list[Any], parts: np.ndarray, is_phrase: np.ndarray) -> list[A
     edges = parts[np.arange(size), (parts >= 0).sum(axis=1) - 1], parts[:, 0]
     for side, edge in enumerate(edges if len(pairs) > 1 else ()):
         found = (pairs[1] if side else pairs[1].T).tocoo()
-        words = np.append(np.where(edge < size, edge, RARE), np.arange(size, _SIZE)).astype(np.int32)
+        words = np.append(np.where(edge < size, edge, RARE), np.arange(size, _SIZE)).astype(
+            np.int32
+        )
         columns = np.where(is_phrase[found.col], words[found.col], found.col)
         kept = is_phrase[found.row]
         entries = found.data[kept], (found.row[kept], columns[kept])
@@ -213,7 +219,11 @@ def _profiles(counts: Any) -> Any:
     shares = counts.data / np.repeat(totals, lengths)
     lifts = shares * contexts.sum() / contexts[counts.indices]
     # A very common term has met nearly every word, and the chance meetings only take time.
-    values = np.log(lifts) * ((lifts > 1) & (shares * _MAX_PROFILE > 0.5)) * np.sqrt(counts.data / (counts.data + 1))
+    values = (
+        np.log(lifts)
+        * ((lifts > 1) & (shares * _MAX_PROFILE > 0.5))
+        * np.sqrt(counts.data / (counts.data + 1))
+    )
     found = sparse.csr_array((values, counts.indices, counts.indptr), counts.shape, copy=True)
     found.eliminate_zeros()
     found.data /= np.repeat(np.sqrt(found.power(2).sum(axis=1)), np.diff(found.indptr))
@@ -222,7 +232,9 @@ def _profiles(counts: Any) -> Any:
 
 def _reduce(profiles: Any) -> np.ndarray:
     """Two rounds of subspace iteration find the main axes well enough to compare rows."""
-    reduced = np.random.default_rng(0).standard_normal((profiles.shape[0], _CONTEXT_DIM), np.float32)
+    reduced = np.random.default_rng(0).standard_normal(
+        (profiles.shape[0], _CONTEXT_DIM), np.float32
+    )
     profiles = profiles[:, np.flatnonzero(np.bincount(profiles.indices) > 1)]
     for power in (0.5, 0.4):
         reduced = profiles @ (profiles.T @ (reduced - reduced.mean(axis=0)))
@@ -242,7 +254,7 @@ def _grammar(counts: Any) -> np.ndarray:
 
 def _holders(readings: list[Reading], size: int, is_plain: np.ndarray, families: np.ndarray) -> Any:
     """[token, passage] Ones. A line is cut into passages of `size`; a stretch is many lines."""
-    found = []
+    found: list[Any] = []
     for reading in readings:
         is_kept = is_plain & reading.counted
         is_kept[LINE] = True
@@ -250,7 +262,9 @@ def _holders(readings: list[Reading], size: int, is_plain: np.ndarray, families:
         ends = np.flatnonzero(tokens == LINE) + 1
         if not found:  # Both readings have the same lines, and cut each into as many passages.
             lengths = np.diff(ends, prepend=0)
-            bounds = np.interp(np.arange(0, len(tokens), size), np.append(0, ends), np.arange(len(ends) + 1))
+            bounds = np.interp(
+                np.arange(0, len(tokens), size), np.append(0, ends), np.arange(len(ends) + 1)
+            )
             if size < _PASSAGES["stretch"]:
                 is_long = lengths[bounds.astype(int).clip(max=len(ends) - 1)] > size
                 bounds = np.union1d(bounds[is_long], np.arange(len(ends)))
@@ -271,4 +285,6 @@ def _conjunctions(terms: Terms, tokens: np.ndarray, is_plain: np.ndarray) -> dic
     is_alike = row_products(terms.vectors, pairs[kept]) > 0.6
     alike = np.bincount(tokens[places[kept]], is_alike, len(counts))
     first, second = np.argsort(-(alike**2) / (counts + 1), kind="stable")[:2].tolist()
-    return {"and": first, "or": second} if counts[first] > _MIN_CONJUNCTION_SHARE * len(tokens) else {}
+    return (
+        {"and": first, "or": second} if counts[first] > _MIN_CONJUNCTION_SHARE * len(tokens) else {}
+    )
