@@ -100,13 +100,12 @@ class SkipgramConfig(NgramConfig):
     @property
     def values(self) -> RecipeValues:
         """The recipe's values, but for those that are set here."""
-        own = {name: getattr(self, name) for name in RecipeValues._fields}
-        return _RECIPES[self.recipe]._replace(**{n: v for n, v in own.items() if v is not None})
+        filled = self.resolved()
+        return RecipeValues(*(getattr(filled, name) for name in RecipeValues._fields))
 
     def resolved(self, earlier: "SkipgramConfig | None" = None) -> "SkipgramConfig":
         """With nothing left to the recipe. What is not set comes from `earlier`, if given."""
-        values = (earlier or self).values._asdict()
-        return replace(self, **{n: v for n, v in values.items() if getattr(self, n) is None})
+        return self.filled((earlier.values if earlier else _RECIPES[self.recipe])._asdict())
 
     def with_recipe(self, recipe: Recipe) -> "SkipgramConfig":
         """With all of a recipe's values in place of these."""

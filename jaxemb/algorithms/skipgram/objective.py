@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+from jax import lax
 
 from jaxemb.algorithms.skipgram import bounds
 from jaxemb.algorithms.skipgram.subwords import Layout, add, mean_of_rows, take
@@ -52,7 +53,7 @@ class Tiles(NamedTuple):
 
         With u_w made from the word's n-grams by `subwords`, that is equation 5.
         """
-        return self.signs * (jnp.einsum("bcd,btd->bct", centers, targets) - self.shift)
+        return self.signs * (_products(centers, targets) - self.shift)
 
     def pool(self, vectors: jax.Array) -> jax.Array:
         """What predicts the targets, given the vectors [tiles, centers, width] of `centers`."""
@@ -65,9 +66,7 @@ class Tiles(NamedTuple):
         """Give each word the changes [tiles, means, ...] of its means, undivided as in word2vec."""
         if self.pooling is None:
             return changes
-        # Left to itself, XLA folds the transpose into the product and picks a slower kernel.
-        by_word = jax.lax.optimization_barrier(self.pooling.swapaxes(1, 2))
-        return jnp.einsum("bcm,bm...->bc...", by_word, regroup(changes))
+        return jnp.einsum("bcm,bm...->bc...", _transposed(self.pooling), regroup(changes))
 
 
 def regroup(values: jax.Array) -> jax.Array:
@@ -143,7 +142,27 @@ def _move(
     table: Table, places: jax.Array, slopes: jax.Array, loads: jax.Array, rate: jax.Array
 ) -> Table:
     # A word can occur many times in a step. Its running total gives their sum without a sort.
-    totals = add(table.loads, places, loads)
-    scales = -rate * bounds.step_scale(take(totals, places) - take(table.loads, places))
-    scales = jax.lax.optimization_barrier(scales)  # Or XLA gathers them anew for each column.
+    before = lax.optimization_barrier(take(table.loads, places))
+    totals = add(table.loads, places, loads + 0 * before)  # Read first, or XLA copies them all.
+    scales = -rate * bounds.step_scale(take(totals, places) - before)
+    scales = lax.optimization_barrier(scales)  # Or XLA gathers them anew for each column.
     return Table(add(table.vectors, places, scales[..., None] * slopes), totals)
+
+
+def _transposed(matrices: jax.Array) -> jax.Array:
+    """Left to itself, XLA folds a transpose into the next product and picks a slower kernel."""
+    return lax.optimization_barrier(matrices.swapaxes(1, 2))
+
+
+@jax.custom_jvp
+def _products(left: jax.Array, right: jax.Array) -> jax.Array:
+    """Each vector of `left` times each of `right`, with a derivative that keeps its transpose."""
+    return jnp.einsum("bld,brd->blr", left, right)
+
+
+_products.defjvps(
+    lambda change, _, left, right: jnp.einsum("bld,brd->blr", change, right),
+    lambda change, _, left, right: lax.optimization_barrier(
+        jnp.einsum("brd,bld->brl", change, left)
+    ).swapaxes(1, 2),
+)

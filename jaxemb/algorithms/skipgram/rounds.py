@@ -168,7 +168,7 @@ def _train(
 
     sample = tiles.tokens_at(batch, jnp.arange(_MOMENT_SAMPLE) / _MOMENT_SAMPLE)
     partners = take(outputs.vectors, sample), take(inputs.vectors, sample)
-    moments = Params(*(vectors.T @ vectors for vectors in partners))
+    moments = Params(*(lax.optimization_barrier(vectors.T) @ vectors for vectors in partners))
     loads = Params(inputs.loads, outputs.loads)
     return Trained(Params(inputs.vectors, outputs.vectors), loads, moments, info)
 

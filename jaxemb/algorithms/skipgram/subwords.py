@@ -69,15 +69,20 @@ def _fold_ranks(
     words: jax.Array,
     visit: Callable[[jax.Array, jax.Array, jax.Array], jax.Array],
     initial: jax.Array,
+    at_once: int = 1,
 ) -> jax.Array:
     """Visit the words' first rows, then their second, each with whether a word has that many."""
     starts, lengths = take(layout.starts, words), take(layout.lengths, words)
 
-    def body(rank: jax.Array, carry: jax.Array) -> jax.Array:
-        rows = take(layout.members, starts + jnp.minimum(rank, lengths - 1))
-        return visit(carry, rows, (rank < lengths)[:, None])
+    def body(turn: jax.Array, carry: jax.Array) -> jax.Array:
+        ranks = turn * at_once + jnp.arange(at_once)[:, None]
+        rows = take(layout.members, starts + jnp.minimum(ranks, lengths - 1))
+        present = (ranks < lengths).astype(carry.dtype)[..., None]
+        for rank in range(at_once):
+            carry = visit(carry, rows[rank], present[rank])
+        return carry
 
-    return lax.fori_loop(0, lengths.max(), body, initial)
+    return lax.fori_loop(0, -(-lengths.max() // at_once), body, initial)
 
 
 def _owners(layout: Layout, words: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -126,6 +131,7 @@ def compose(table: jax.Array, layout: Layout, words: jax.Array) -> jax.Array:
             chunk,
             lambda total, rows, present: total + present * take(table, rows),
             jnp.zeros((len(chunk), table.shape[1]), table.dtype),
+            at_once=4,  # A narrow strip then takes half the time.
         )
         return total / take(layout.sizes, chunk)[:, None]
 

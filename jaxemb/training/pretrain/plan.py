@@ -103,7 +103,7 @@ def make_plan(
     round_tokens = round_tokens or _round_tokens(run_tokens, replicas, len(counts))
     if not on_cpu() and config.lanes is None:
         config = replace(config, lanes=accelerator_lanes(round_tokens / replicas))
-    rows = assign_rows(corpus.vocabulary.words, config)
+    rows = assign_rows(corpus.vocabulary.words, config, corpus.vocabulary.phrases)
     in_round = np.sum(-np.expm1(-kept * min(1, round_tokens / kept.sum())))
     _require_room(config, len(rows.copies) + len(counts), in_round, replicas)
     if own_weights is not None:
