@@ -2,14 +2,15 @@
 
 import csv
 import random
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from benchmarks.timing import timed
 from jaxemb import PhrasesConfig, Tokenizer
 from jaxemb.commands.output import print_table
 from jaxemb.commands.runner import run
@@ -35,23 +36,29 @@ def main(
     """
     text = read_text(corpus, Tokenizer())
     tenth = _first(text, len(text.ids) // 10)
-    seconds = {"jaxemb": timed(lambda: _ours(text), 3)[0]}
+    seconds = {"jaxemb": _timed(lambda: _ours(text))[0]}
     ranked = {"jaxemb": [each.term for each in phrases_of(text, PhrasesConfig())]}
     if gensim:
-        seconds["gensim"], ranked["gensim"] = timed(_gensim(text))
+        seconds["gensim"], ranked["gensim"] = _timed(_gensim(text))
     gold = _terms_in(text, mesh) if mesh else set()
     print_table(
-        ["finder", "seconds", "phrases", f"MeSH in {_BEST:,}", f"of MeSH's {len(gold):,}"],
+        ["finder", "CPU seconds", "phrases", f"MeSH in {_BEST:,}", f"of MeSH's {len(gold):,}"],
         (
             [name, f"{seconds[name]:.2f}", f"{len(terms):,}", len(gold & set(terms[:_BEST]))]
             + [f"{len(gold & set(terms)) / max(1, len(gold)):.1%}"]
             for name, terms in ranked.items()
         ),
     )
-    print(f"\nOn the first tenth, jaxemb takes {timed(lambda: _ours(tenth), 3)[0]:.2f} s.")
+    print(f"\nOn the first tenth, jaxemb takes {_timed(lambda: _ours(tenth))[0]:.2f} s.")
     for name, terms in ranked.items() if show else ():
         drawn = random.Random(0).sample(terms, min(_SHOWN, len(terms)))
         print(f"\n{name}, best: {', '.join(terms[:_SHOWN])}\n\n{name}, random: {', '.join(drawn)}")
+
+
+def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    """Both finders use one core."""
+    started, result = time.process_time(), work()
+    return time.process_time() - started, result
 
 
 def _ours(text: Text) -> None:
