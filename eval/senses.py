@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Literal
 
+from jaxemb.checks import Several
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_SENSES_MODEL, run
 from jaxemb.data.benchmarks.contexts import read_sense_task
-from jaxemb.errors import require_at_least
 from jaxemb.evaluation.senses import METHODS, score_senses
 from jaxemb.model.storage.folder import load
 
 
 def main(
-    model: tuple[Path, ...] = (DEFAULT_SENSES_MODEL,),
-    data: tuple[str, ...] = ("scws", "wic", "coarsewsd", "semeval2010"),
+    model: Several[Path] = (DEFAULT_SENSES_MODEL,),
+    data: Several[str] = ("scws", "wic", "coarsewsd", "semeval2010"),
     split: Literal["train", "test"] = "test",
     by_word: bool = False,
     json: bool = False,
@@ -28,7 +28,6 @@ def main(
         by_word: Show each labelled word's index, as well as their mean. JSON always does.
         json: Print JSON.
     """
-    require_at_least(1, models=len(model), data=len(data))
     models = {path: load(path, verify=True) for path in model}
     for loaded in models.values():
         loaded.require_senses()

@@ -8,9 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from jaxemb.algorithms.arrays import Array, unit
-from jaxemb.config.senses import ContextConfig
+from jaxemb.config.senses import ContextConfig, SensesConfig
 
-_OUTPUT_WEIGHT = 0.25
 # Without a floor, whitening would blow up directions that hold nothing but noise.
 _VARIANCE_FLOOR = 0.05
 
@@ -18,7 +17,7 @@ Pool = Callable[[Array, Array], Array]
 """From vectors [..., n, dim] and their weights [..., n], zero for no word, to [..., dim]."""
 
 
-def make_table(inputs: Array, outputs: Array, shares: Array) -> Array:
+def make_table(inputs: Array, outputs: Array, shares: Array, config: SensesConfig) -> Array:
     """[words, dim] Unit vectors to build contexts from, given the words' shares of all contexts.
 
     They are centred and whitened, so that the contexts of unrelated words have cosines near zero.
@@ -29,10 +28,9 @@ def make_table(inputs: Array, outputs: Array, shares: Array) -> Array:
         vectors = unit(vectors)
         return unit(vectors - shares @ vectors)
 
-    # The inputs know a word's spelling too, and the outputs only its use.
-    vectors = centred(centred(inputs) + _OUTPUT_WEIGHT * centred(outputs))
+    vectors = centred(centred(inputs) + config.output_weight * centred(outputs))
     variances, axes = xp.linalg.eigh((vectors.T * shares) @ vectors)
-    scales = (variances + _VARIANCE_FLOOR * variances.mean()) ** -0.5
+    scales = (variances + _VARIANCE_FLOOR * variances.mean()) ** -config.whitening
     return unit(vectors @ (axes * scales))
 
 
@@ -52,10 +50,17 @@ def embed(table: Array, windows: Array, config: ContextConfig, pool: Pool = weig
     if not config.weighted:
         return unit(pool(vectors, weights))
 
-    target = vectors[..., radius, :]
-    relevance = ((vectors @ target[..., None])[..., 0] + config.relevance_offset).clip(min=0) ** 2
     nearness = (1 + distances / config.distance_scale) ** -config.distance_power
-    pooled = pool(vectors, weights * relevance * nearness * (windows != windows[..., radius, None]))
+    weights = weights * nearness * (windows != windows[..., radius, None])
+    return embed_words(vectors, weights, vectors[..., radius, :], config, pool)
+
+
+def embed_words(
+    vectors: Array, weights: Array, target: Array, config: ContextConfig, pool: Pool
+) -> Array:
+    """[..., dim] Words [..., n, dim] as a context of a target [..., dim]: a window, or a gloss."""
+    relevance = ((vectors @ target[..., None])[..., 0] + config.relevance_offset).clip(min=0) ** 2
+    pooled = pool(vectors, weights * relevance)
     along_target = (pooled * target).sum(axis=-1, keepdims=True) * target
     return unit(pooled - config.target_removed * along_target)
 

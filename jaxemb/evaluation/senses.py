@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxemb.algorithms.arrays import unit
+from jaxemb.checks import checked
 from jaxemb.config.senses import KMeansConfig
 from jaxemb.data.benchmarks.contexts import (
     Labelled,
@@ -14,6 +15,7 @@ from jaxemb.data.benchmarks.contexts import (
     SameSenseTask,
     Task,
 )
+from jaxemb.errors import JaxembError
 from jaxemb.evaluation.spearman import Correlation
 from jaxemb.model.model import Model
 from jaxemb.model.query.disambiguation import disambiguate
@@ -44,6 +46,7 @@ class _Readings(NamedTuple):
     random_senses: np.ndarray
 
 
+@checked
 def score_senses(model: Model, task: Task) -> list[Figure]:
     """Spearman for rated pairs, accuracy for WiC, the adjusted Rand index for labelled words."""
     generator = np.random.default_rng(0)
@@ -51,7 +54,16 @@ def score_senses(model: Model, task: Task) -> list[Figure]:
         return _score_same_sense(model, task, generator)
     if isinstance(task, OccurrencePairs):
         return _score_ratings(model, task, generator)
+    if not task or not all(
+        isinstance(items, list) and items and all(map(_is_labelled, items))
+        for items in task.values()
+    ):
+        raise JaxembError("the task must be one that read_sense_task gave")
     return _score_labels(model, task, generator)
+
+
+def _is_labelled(item: object) -> bool:
+    return isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], Occurrence)
 
 
 def _read(

@@ -25,6 +25,7 @@ class Reason(IntEnum):
     TOO_COMMON = 2
     FUNCTION_WORD = 3
     NOT_EXAMINED = 4
+    NUMBER = 5
 
 
 class Name(NamedTuple):
@@ -59,9 +60,10 @@ class Classifier:
         indices[self.words] = np.arange(len(self.words))
         return indices
 
-    @property
-    def slots(self) -> np.ndarray:
-        return self.split_index
+    @cached_property
+    def is_read(self) -> np.ndarray:
+        """[words + 1] Which words stay in a text when its contexts are cut; and the id -1."""
+        return (np.arange(len(self.table) + 1) >= self.config.skipped) | (self.split_index >= 0)
 
     def directions(self, indices: Any = slice(None)) -> np.ndarray:
         """[..., most senses, table's dim] The mean context of each sense of some split words."""
@@ -186,6 +188,9 @@ class Senses:
             "sense_counts": ("int64", (split, width)),
             "sense_vectors": ("float32", (senses, dim)),
             "sense_examples": ("int32", (senses, *parts["sense_examples"].shape[1:])),
-            "sense_typical": ("int32", (senses, *np.shape(parts.get("sense_typical"))[1:])),
+            "sense_typical": (
+                "int32",
+                (senses, *parts.get("sense_typical", np.empty(0)).shape[1:]),
+            ),
             "sense_reasons": ("int8", (words,)),
         }

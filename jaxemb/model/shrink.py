@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from jaxemb.checks import checked
 from jaxemb.config.adjust import ShrinkConfig
 from jaxemb.data.corpus.ngrams import bucket_uses, first_of_each_bucket
 from jaxemb.model.model import Model, Subwords
@@ -14,6 +15,7 @@ _MIN_NGRAM_BYTES = 1_000_000
 _HASH_BYTES = 8
 
 
+@checked
 def shrink(model: Model, config: ShrinkConfig = ShrinkConfig()) -> Model:
     """The model with its n-grams pruned and its tables rounded, less what only training needs."""
     size = max(_MIN_NGRAM_BYTES, _NGRAM_BYTES_PER_WORD * len(model))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxemb.algorithms import contexts
-from jaxemb.config.senses import ContextConfig
+from jaxemb.config.senses import ContextConfig, SensesConfig
 from jaxemb.data.corpus.windows import Windows, is_repeat
 
 PLAIN, WEIGHTED = (ContextConfig(radius=3, skipped=0, weighted=each) for each in (False, True))
@@ -60,7 +60,7 @@ def test_the_weighted_context_is_the_documented_sum():
 
 def test_the_table_removes_what_all_words_share():
     inputs, outputs = np.random.default_rng(0).normal(size=(2, 500, 16)) * np.arange(1, 17) + 20
-    table = contexts.make_table(inputs, outputs, np.full(500, 1 / 500))
+    table = contexts.make_table(inputs, outputs, np.full(500, 1 / 500), SensesConfig(whitening=0.5))
     variances = np.linalg.eigvalsh(table.T @ table / 500)
     assert np.linalg.norm(table.mean(axis=0)) < 0.1
     assert variances.max() < 1.5 * np.median(variances)

@@ -5,7 +5,7 @@ from sklearn.cluster import KMeans
 
 from jaxemb.algorithms import kmeans, senses
 from jaxemb.algorithms.arrays import unit
-from jaxemb.config.senses import KMeansConfig
+from jaxemb.config.senses import KMeansConfig, SensesConfig
 
 KEY = jax.random.key(0)
 
@@ -21,7 +21,7 @@ def blobs(sizes, seed=0, noise=0.1, padding=0):
 def test_a_step_equals_a_plain_loop():
     batch, labels = blobs([30, 20, 10], noise=0.5, padding=9)
     state = kmeans.init(KEY, batch, KMeansConfig(clusters=4))
-    points = batch.points[batch.mask]
+    points = batch.points[batch.weights]
     distances = ((points[:, None] - np.asarray(state.centroids)) ** 2).sum(axis=2)
     nearest = distances.argmin(axis=1)
     moved, info = kmeans.step(KEY, state, batch)
@@ -39,7 +39,9 @@ def test_the_mapped_objective_is_scikit_learns():
     ours = jax.vmap(kmeans.loss)(fit(jax.random.split(KEY, 16), stacked), stacked).sum()
     theirs = 0
     for batch in batches:
-        centres = KMeans(5, n_init=1, random_state=0).fit(batch.points[batch.mask]).cluster_centers_
+        centres = (
+            KMeans(5, n_init=1, random_state=0).fit(batch.points[batch.weights]).cluster_centers_
+        )
         theirs += kmeans.loss(kmeans.State(unit(centres)), batch)
     assert ours < 1.01 * theirs
 
@@ -53,26 +55,50 @@ def test_padding_is_never_a_seed_and_spare_clusters_stay_finite(size):
     assert (fitted.centroids[..., 0] > 0.7).all()
 
 
-def merged(sizes, is_held_out, max_senses=5):
-    batch, labels = blobs(sizes)
-    clusters = senses.cluster(KEY, batch, is_held_out(labels), KMeansConfig())
-    groups = np.asarray(senses.merge(clusters, 0.9, max_senses))
+def test_an_anchor_starts_its_cluster_and_counts_as_points():
+    batch, labels = blobs([30, 20])
+    anchors = np.zeros((2, 16), np.float32)
+    anchors[0, [1, 5]] = 8, 2
+    state = kmeans.fit(KEY, batch, KMeansConfig(clusters=2), anchors)
+    sums = [
+        batch.points[labels == 1].sum(axis=0) + anchors[0],
+        batch.points[labels == 0].sum(axis=0),
+    ]
+    np.testing.assert_allclose(state.centroids, unit(np.array(sums)), atol=1e-5)
+
+
+def merged(sizes, passages=1.0, glosses=(), max_senses=5):
+    """The sizes of the senses. `passages` is each blob's share of a passage for an occurrence."""
+    batch, labels = blobs(sizes, padding=1000 - sum(sizes))
+    shares = np.broadcast_to(np.float32(passages), len(sizes))[labels]
+    sample = senses.Sample(batch.points, np.pad(shares, (0, 1000 - len(labels))), np.zeros(16))
+    vectors = np.zeros((4, 16), np.float32)
+    vectors[: len(glosses)] = np.reshape(glosses, (-1, 16))
+    seeds, config = senses.Seeds(vectors, np.zeros(4)), SensesConfig(max_senses=max_senses)
+    clusters = senses.cluster(KEY, sample, seeds, config.kmeans)
+    groups = np.asarray(senses.merge(clusters, sample.target, seeds, 1.0, config))
     return sorted(np.bincount(groups, clusters.sizes).tolist(), reverse=True)
-
-
-def alternate(labels):
-    return np.arange(len(labels)) % 2 == 0
 
 
 @pytest.mark.parametrize("sizes", [[1000], [900, 100], [500, 300, 200]], ids=str)
 def test_merging_finds_the_number_of_senses_and_the_rare_one(sizes):
-    assert merged(sizes, alternate) == sizes
+    assert merged(sizes) == sizes
 
 
 def test_merging_obeys_the_most_senses():
-    assert len(merged([250] * 4, alternate, max_senses=3)) == 3
-    assert merged([250] * 4, alternate, max_senses=1) == [1000]
+    assert len(merged([250] * 4, max_senses=3)) == 3
+    assert merged([250] * 4, max_senses=1) == [1000]
 
 
-def test_a_group_that_does_not_recur_is_no_sense():
-    assert merged([900, 100], lambda labels: alternate(labels) & (labels == 0)) == [1000]
+def test_a_group_from_two_passages_is_no_sense():
+    assert merged([900, 100], passages=[1, 1 / 50]) == [1000]
+
+
+def test_glosses_make_up_for_few_occurrences_but_invent_no_sense():
+    assert merged([30, 6]) == [36]
+    assert merged([30, 6], glosses=np.eye(16)[:3]) == [30, 6]
+    assert merged([36], glosses=np.eye(16)[:3]) == [36]
+
+
+def test_a_meaning_that_no_gloss_has_is_found_too():
+    assert merged([600, 400], glosses=np.eye(16)[:1]) == [600, 400]

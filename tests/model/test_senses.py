@@ -59,8 +59,9 @@ def test_words_without_senses(sense_model):
         ([["a", "bank"]], [0.5], "out of range"),
         ([[]], [0], "out of range"),
         ([["bank"]], [0, 0], "1 token lists but 2 positions"),
-        (["a bank"], [1], "is a string"),
-        ([["bank", 7]], [0], "must be strings"),
+        (["a bank"], [1], "is a str,"),
+        ([["bank", 7.5]], [0], "must be strings"),
+        ([7], [0], "not a list of tokens"),
     ],
 )
 def test_bad_occurrences_are_named(sense_model, lines, positions, message):

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from jaxemb.checks import checked
+from jaxemb.data.corpus.vocabulary import Token
 from jaxemb.errors import JaxembError, UnknownWordError
 from jaxemb.model.model import Model
 from jaxemb.model.senses import Reason
+from jaxemb.model.typical import TYPICAL_WORDS
 
 _NAME = re.compile(r"(.+)#([0-9]{1,9})")
-TYPICAL_WORDS = 8
 _FREQUENT_WORDS, _RARITY_COST = 10_000, 0.05
 
 
@@ -61,7 +62,7 @@ def parse_sense(model: Model, word: str, sense: int | None = None) -> tuple[str,
     return word, sense
 
 
-def _word_id(model: Model, word: str) -> int:
+def _word_id(model: Model, word: Token) -> int:
     if (found := model.vocabulary.find(word)) is None:
         raise UnknownWordError(f"{word!r} is not in the vocabulary, so it has no senses")
     return found
@@ -81,7 +82,7 @@ def sense_shares(model: Model, word: str) -> np.ndarray:
 
 
 @checked
-def list_senses(model: Model, word: str) -> list[Sense]:
+def list_senses(model: Model, word: Token) -> list[Sense]:
     """The senses of a word of the vocabulary. Most have one, which has the word's own name."""
     senses, word_id = model.require_senses(), _word_id(model, word)
     word, rows = model.words[word_id], senses.rows(word_id)

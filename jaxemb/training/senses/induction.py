@@ -1,158 +1,303 @@
-"""Find each word's senses from a capped sample of its occurrences, many words at a time."""
+"""Find each word's senses in a sample of its occurrences, many words at a time."""
 
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
-from itertools import cycle
-from typing import NamedTuple
+from itertools import chain, cycle
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import joblib
 import numpy as np
 from jax import lax
 
-from jaxemb.algorithms import contexts, kmeans, senses
-from jaxemb.config.senses import ContextConfig, SensesConfig
-from jaxemb.data.corpus.windows import NO_WORD, Windows, is_repeat
-from jaxemb.data.ragged import starts_of
-from jaxemb.model.senses import Classifier
-from jaxemb.training.keys import numpy_generator
+from jaxemb.algorithms import contexts, senses
+from jaxemb.algorithms.arrays import unit
+from jaxemb.algorithms.senses import Clusters, Sample, Seeds
+from jaxemb.config.senses import ContextConfig, KMeansConfig, SensesConfig
+from jaxemb.errors import JaxembError
+from jaxemb.model.model import Model
+from jaxemb.model.query.occurrences import example_windows, make_reader
+from jaxemb.model.senses import Classifier, Name, Reason, Senses
+from jaxemb.model.typical import NEAR_WORDS, typical_words
 from jaxemb.training.progress import track
+from jaxemb.training.senses.calibration import fit_concentration, with_pool
+from jaxemb.training.senses.plan import Plan
+from jaxemb.training.senses.sampling import MIN_BATCH_WORDS, Sampler, WordBatch
+from jaxemb.training.senses.seeding import Dictionary, own_directions
 from jaxemb.training.threads import jit_for_one_core
 
-# A word's sample is padded to one of these sizes. The last is the cap.
-_BUCKETS = (128, 256, 512, 1024)
-# Fewer words are padded to the cap sooner than their own size is compiled.
-_MIN_BUCKET_WORDS = 512
-_OCCURRENCES_PER_BATCH = 16_384
-# Whole passages are held out, since neighbouring occurrences share their context words.
-_PASSAGE_LENGTH = 256
 # `lax.map` runs a `vmap` over this many at a time.
 WINDOWS_IN_CACHE, WORDS_IN_CACHE = 64, 4
+# These many words, with this many occurrences if the text has such, show what is usual in it.
+_REFERENCE_WORDS, _REFERENCE_COUNT = 128, 200
+# The limits are set for this usual cosine between a word's clusters. Where all are nearly equal,
+# as in formulaic text, the usual ones are no senses, so the scale is bounded.
+_USUAL_COSINE, _COSINE_BOUNDS = 0.35, (0.1, 0.55)
+# A cluster joins one of the user's senses from about this cosine on. The text's clusters count
+# against this many contexts for the user's own words, which then get this share of the say back.
+_OWN_COSINE, _OWN_WEIGHT, _OWN_SHARE = 0.3, 5, 0.5
+_MIN_CHOSEN, _MIN_CHOSEN_SHARE = 3, 0.015
+# The words on which the table's directions are mapped back to vectors.
+_MAPPED_WORDS = 20_000
 
 
-class WordBatch(NamedTuple):
-    """Samples of some words' occurrences."""
-
-    words: np.ndarray
-    """[b] -1 for padding."""
-    places: np.ndarray
-    """[b, n]"""
-    mask: np.ndarray
-    """[b, n] False for padding."""
-
-
-def word_batches(key: jax.Array, ids: np.ndarray, wanted: np.ndarray) -> list[WordBatch]:
-    """A sample of each word, in buckets of like size. `wanted` [words] is its count, or 0."""
-    chances = (wanted > 0) * _BUCKETS[-1] / np.maximum(wanted, 1)
-    draws = numpy_generator(key).random(len(ids), np.float32)
-    places = np.flatnonzero(draws < np.append(chances, 0).astype(np.float32)[ids])
-    # Sorting the pairs as single numbers is several times faster than an argsort.
-    words, places = np.divmod(np.sort(ids[places].astype(np.int64) * len(ids) + places), len(ids))
-    sizes = np.bincount(words)
-    starts = starts_of(sizes)
-    buckets = np.searchsorted(_BUCKETS[:-1], sizes)
-    members = np.bincount(buckets, sizes > 0)
-    buckets[members[buckets] < _MIN_BUCKET_WORDS] = len(_BUCKETS) - 1
-
-    def batches(words: np.ndarray, size: int) -> Iterator[WordBatch]:
-        per_batch = _OCCURRENCES_PER_BATCH // size
-        padded = np.pad(words, (0, -len(words) % per_batch), constant_values=NO_WORD)
-        for batch in padded.reshape(-1, per_batch):
-            mask = (np.arange(size) < sizes[batch, None]) & (batch[:, None] != NO_WORD)
-            yield WordBatch(batch, places[(starts[batch, None] + np.arange(size)) * mask], mask)
-
-    return [
-        batch
-        for bucket, size in enumerate(_BUCKETS)
-        for batch in batches(np.flatnonzero((buckets == bucket) & (sizes > 0)), size)
-    ]
-
-
-@partial(jit_for_one_core, static_argnames="context")
-def embed_windows(table: jax.Array, windows: jax.Array, context: ContextConfig) -> jax.Array:
-    """[n, dim] `contexts.embed`, a few windows at a time."""
-    embed = partial(contexts.embed, table, config=context)
+@partial(jit_for_one_core, static_argnames=("config", "pool"))
+def _embed(table: jax.Array, windows: jax.Array, config: ContextConfig, pool: contexts.Pool) -> Any:
+    embed = partial(contexts.embed, table, config=config, pool=pool)
     return lax.map(embed, windows, batch_size=WINDOWS_IN_CACHE)
 
 
 @partial(jit_for_one_core, static_argnames="config")
-def _cluster_words(
-    key: jax.Array,
-    words: jax.Array,
-    points: jax.Array,
-    mask: jax.Array,
-    held_out: jax.Array,
-    *,
-    config: SensesConfig,
-) -> senses.Clusters:
-    def cluster_word(word: tuple[jax.Array, ...]) -> senses.Clusters:
-        index, points, mask, held_out = word
-        batch = kmeans.Batch(points, mask & points.any(axis=1))
-        return senses.cluster(jax.random.fold_in(key, index), batch, held_out, config.kmeans)
+def _cluster(
+    key: jax.Array, words: jax.Array, sample: Sample, seeds: Seeds, config: KMeansConfig
+) -> tuple[Clusters, jax.Array]:
+    def cluster(each: tuple[jax.Array, Sample, Seeds]) -> tuple[Clusters, jax.Array]:
+        word, sample, seeds = each
+        sample = sample._replace(passages=sample.passages * sample.contexts.any(axis=1))
+        clusters = senses.cluster(jax.random.fold_in(key, word), sample, seeds, config)
+        return clusters, senses.mean_cosine(clusters)
 
-    arrays = words, points.reshape(*mask.shape, -1), mask, held_out
-    return lax.map(cluster_word, arrays, batch_size=WORDS_IN_CACHE)
+    sample = sample._replace(contexts=sample.contexts.reshape(*sample.passages.shape, -1))
+    return lax.map(cluster, (words, sample, seeds), batch_size=WORDS_IN_CACHE)
 
 
-def cluster_words(
-    key: jax.Array,
-    context: ContextConfig,
-    table: np.ndarray,
-    text: Windows,
-    batches: list[WordBatch],
-    config: SensesConfig,
-    pool: Executor,
-    progress: bool,
-) -> tuple[np.ndarray, senses.Clusters]:
-    """The batches' words, ascending, and their clusters."""
-    tables = [jax.device_put(table, device) for device in jax.local_devices()]
-    is_held_out = numpy_generator(key).random(len(text.ids) // _PASSAGE_LENGTH + 1) < 0.5
-
-    def run(batch: WordBatch, on_device: jax.Array) -> senses.Clusters:
-        windows = text.at(batch.places)
-        mask = batch.mask if config.is_paper else batch.mask & ~is_repeat(windows)
-        held_out = is_held_out[batch.places // _PASSAGE_LENGTH] & (not config.fixed_senses)
-        flat = windows.reshape(-1, windows.shape[-1])
-        points = embed_windows(on_device, flat, context)
-        return jax.device_get(
-            _cluster_words(key, batch.words, points, mask, held_out, config=config)
-        )
-
-    # The devices take turns. A program runs where its table lies.
-    results = pool.map(run, batches, cycle(tables))
-    parts = list(track(results, "clustering", len(batches), visible=progress))
-    words = np.concatenate([batch.words for batch in batches])
-    order = np.argsort(words)[np.count_nonzero(words == NO_WORD) :]
-    return words[order], jax.tree.map(lambda *arrays: np.concatenate(arrays)[order], *parts)
+@partial(jit_for_one_core, static_argnames="config")
+def _merge(words: tuple[Clusters, jax.Array, Seeds], scale: float, config: SensesConfig) -> Any:
+    return jax.vmap(lambda word: senses.merge(*word, jnp.asarray(scale), config))(words)
 
 
-@partial(jax.jit, static_argnames="max_senses")
-def _merge_words(clusters: senses.Clusters, max_senses: int) -> jax.Array:
-    typical = jnp.nanmedian(jax.vmap(senses.mean_cosine)(clusters))
-    return jax.vmap(lambda word: senses.merge(word, typical, max_senses))(clusters)
+class _Clustered(NamedTuple):
+    """A batch of words, on the host."""
+
+    windows: np.ndarray
+    sample: Any
+    seeds: Any
+    clusters: Any
+    mean_cosines: np.ndarray
 
 
-def make_classifier(
-    context: ContextConfig,
-    table: np.ndarray,
-    words: np.ndarray,
-    clusters: senses.Clusters,
-    config: SensesConfig,
-) -> Classifier:
-    """Group the words' clusters into senses, and keep the words that have several."""
-    sizes = np.asarray(clusters.sizes)
-    if config.fixed_senses:
-        members = np.eye(config.fixed_senses, dtype=bool)
-    else:
-        labels = np.asarray(_merge_words(clusters, config.max_senses))
-        members = labels[..., None] == np.arange(config.max_senses)
-    # Equal priors give each occurrence to its nearest centroid, as the paper does.
-    priors = (members * (sizes > 0 if config.is_paper else sizes)[..., None]).astype(np.float32)
-    is_split = priors.any(axis=1).sum(axis=1) > 1
-    arrays = (
-        words[is_split].astype(np.int32),
-        np.asarray(clusters.centroids)[is_split],
-        priors[is_split],
+class _Split(NamedTuple):
+    """Some words that have several senses, with room for the most that any can have."""
+
+    words: np.ndarray
+    centroids: np.ndarray
+    priors: np.ndarray
+    shares: np.ndarray
+    typical: np.ndarray
+    examples: np.ndarray
+    names: np.ndarray
+
+
+def induce(key: jax.Array, model: Model, plan: Plan, progress: bool) -> Senses:
+    """The senses of the plan's words, with vectors that are worked out from their contexts."""
+    finder = _Finder(key, model, plan)
+    tables = [jax.device_put(finder.reader.table, device) for device in jax.local_devices()]
+    threads = plan.config.replicas or max(joblib.cpu_count(), len(tables))
+    with ThreadPoolExecutor(threads) as pool:
+        # The devices take turns. A program runs where its table lies.
+        unseeded = partial(finder.cluster, seeded=False)
+        finder.calibrate(list(pool.map(unseeded, finder.reference_batches(), cycle(tables))))
+        batches = finder.sampler.batches(finder.examined)
+        if not batches:
+            raise JaxembError("the sample of the text holds none of the words; raise max_words")
+        results = pool.map(finder.split, batches, cycle(tables))
+        parts = list(track(results, "clustering", len(batches), visible=progress))
+    order = np.argsort(np.concatenate([part.words for part in parts]))
+    found = _Split(*(np.concatenate(arrays)[order] for arrays in zip(*parts, strict=True)))
+
+    exists = found.priors > 0
+    priors = found.priors[:, None] * np.eye(exists.shape[1], dtype=np.float32)
+    words = found.words.astype(np.int32)
+    classifier = replace(
+        finder.reader,
+        config=finder.calibrated,
+        words=words,
+        centroids=found.centroids,
+        priors=priors,
     )
-    return Classifier(context, table, *arrays)
+    totals = np.rint(found.shares.cumsum(axis=1) * finder.sampler.counts[words, None])
+    counts = -np.sort(-np.diff(totals, prepend=0).astype(np.int64).clip(min=1) * exists, axis=1)
+    return Senses(
+        classifier,
+        counts,
+        _sense_vectors(model, classifier, counts, plan.config.spread)[exists],
+        found.examples[exists],
+        found.typical[exists],
+        plan.reasons,
+        Senses.pack_names(found.names[exists].tolist()),
+    )
+
+
+class _Finder:
+    """What all the batches of one run share."""
+
+    def __init__(self, key: jax.Array, model: Model, plan: Plan) -> None:
+        sample_key, self.key = jax.random.split(key)
+        self.plan, self.config, self.scale = plan, plan.config, 1.0
+        self.reader = make_reader(model, plan.config)
+        self.sampler = Sampler(sample_key, plan, self.reader.config.radius)
+        if plan.request.pool is not self.reader.pool:
+            self.reader = with_pool(self.reader, plan.request.pool, self.sampler.text)
+        self.own = {
+            word: own_directions(word, texts, model.vocabulary, self.reader)
+            for word, texts in plan.request.own_senses.items()
+        }
+        most = self.config.resolved.senses or self.config.max_senses
+        self.width = max(most, 2, *map(len, self.own.values()))
+        self.examined = np.flatnonzero(plan.reasons == Reason.NONE_FOUND)
+        self.dictionary = Dictionary(plan, self.examined)
+        counts = self.sampler.counts * (np.arange(len(model)) >= plan.skipped)
+        self.frequencies = (counts + 1) / counts.sum()
+
+    def reference_batches(self) -> list[WordBatch]:
+        """The same words whichever are listed, so that a word's senses do not depend on that."""
+        usable = self.plan.splittable & ~self.plan.start.vocabulary.is_phrase
+        frequent = usable & (self.sampler.counts >= _REFERENCE_COUNT)
+        words = np.flatnonzero(frequent if frequent.sum() >= _REFERENCE_WORDS else usable)
+        picks = np.linspace(0, len(words), _REFERENCE_WORDS, endpoint=False).astype(int)
+        return self.sampler.batches(np.unique(words[picks]), same_size=True) if len(words) else []
+
+    def calibrate(self, reference: list[_Clustered]) -> None:
+        """Set the scale of cosines, and how sharp the probabilities are."""
+        cosines = [each for part in reference for each in part.mean_cosines if np.isfinite(each)]
+        if cosines:
+            self.scale = _USUAL_COSINE / float(np.clip(np.median(cosines), *_COSINE_BOUNDS))
+        if (concentration := self.config.concentration) is None:
+            pairs = (zip(part.windows, part.sample.passages, strict=True) for part in reference)
+            samples = [windows[passages > 0] for windows, passages in chain(*pairs)]
+            concentration = fit_concentration(self.reader, samples)
+        self.calibrated = replace(self.reader.config, concentration=concentration)
+
+    def cluster(self, batch: WordBatch, table: jax.Array, seeded: bool = True) -> _Clustered:
+        windows, passages = self.sampler.read(batch)
+        seeds = self.dictionary.seeds(batch.words if seeded else 0 * batch.words - 1, self.reader)
+        flat = windows.reshape(-1, windows.shape[-1])
+        points = _embed(table, flat, self.reader.config, self.reader.pool)
+        sample = Sample(points, passages, self.reader.table[batch.words])  # type: ignore[arg-type]
+        clusters, cosines = _cluster(self.key, batch.words, sample, seeds, self.config.kmeans)
+        sample = sample._replace(contexts=np.asarray(points).reshape(*passages.shape, -1))  # type: ignore[arg-type]
+        return _Clustered(windows, sample, seeds, *jax.device_get((clusters, cosines)))
+
+    def split(self, batch: WordBatch, table: jax.Array) -> _Split:
+        found = self.cluster(batch, table)
+        centroids, priors = self._merge(batch, found)
+        rows = np.flatnonzero(np.count_nonzero(priors, axis=1) > 1)
+        words, centroids, priors = batch.words[rows], centroids[rows], priors[rows]
+
+        points = found.sample.contexts[rows]
+        is_used = (found.sample.passages[rows] > 0) & points.any(axis=2)
+        diagonal = priors[:, None, None] * np.eye(self.width, dtype=np.float32)
+        chances = contexts.sense_probabilities(
+            points, centroids[:, None], diagonal, self.calibrated.concentration
+        )
+        members = (chances.argmax(axis=2)[..., None] == np.arange(self.width)) & is_used[..., None]
+        sizes = members.sum(axis=1)
+        # A sense that hardly any occurrence chooses goes, unless the user asked for it.
+        least = np.maximum(_MIN_CHOSEN, _MIN_CHOSEN_SHARE * sizes.sum(axis=1, keepdims=True))
+        is_asked = np.isin(words, list(self.own))[:, None] | bool(self.config.resolved.senses)
+        sizes = np.where(is_asked, sizes + 1e-3 * (priors > 0), sizes * (sizes >= least))
+        order = np.argsort(-sizes, axis=1, kind="stable")
+
+        groups = (chances.argmax(axis=2) + self.width * np.arange(len(rows))[:, None])[is_used]
+        windows, passages = found.windows[rows][is_used], batch.passages[rows][is_used]
+        described = (
+            centroids,
+            priors * (sizes > 0),
+            sizes / sizes.sum(axis=1, keepdims=True).clip(min=1e-9),
+            self._typical(windows, groups, passages, centroids),
+            self._examples(batch.places[rows][is_used], groups, chances.max(axis=2)[is_used], rows),
+            self._names(batch, rows, found.seeds, centroids, members),
+        )
+        is_split: np.ndarray = (sizes > 0).sum(axis=1) > 1
+        in_order = np.flatnonzero(is_split)[:, None], order[is_split]
+        return _Split(words[is_split], *(each[in_order] for each in described))
+
+    def _merge(self, batch: WordBatch, found: _Clustered) -> tuple[np.ndarray, np.ndarray]:
+        """Each sense's centroid [b, senses, dim], and its prior [b, senses] or zero."""
+        clusters, inputs = found.clusters, (found.clusters, found.sample.target, found.seeds)
+        starts = range(0, len(batch.words), MIN_BATCH_WORDS)
+        parts = (jax.tree.map(itemgetter(slice(at, at + MIN_BATCH_WORDS)), inputs) for at in starts)
+        groups = np.concatenate([_merge(part, self.scale, self.config) for part in parts])
+        weights = (groups[:, None] == np.arange(self.width)[:, None]) * clusters.sizes[:, None]
+        centroids, priors = unit(weights @ clusters.centroids), weights.sum(axis=2)
+
+        for row in np.flatnonzero(np.isin(batch.words, list(self.own))):
+            given = self.own[batch.words[row]]
+            leads = self.scale * given @ clusters.centroids[row].T - _OWN_COSINE
+            odds = np.exp(self.config.matching.sharpness * leads.astype(float))
+            joined = clusters.sizes[row] * odds / (1 + odds.sum(axis=0))
+            learnt = unit(joined @ clusters.centroids[row] + _OWN_WEIGHT * given)
+            centroids[row] = priors[row] = 0
+            centroids[row, : len(given)] = unit(learnt + _OWN_SHARE * given)
+            priors[row, : len(given)] = joined.sum(axis=1) + _OWN_WEIGHT
+        # Equal priors give each occurrence to its nearest centroid, as the paper does.
+        return centroids, np.sign(priors) if self.config.resolved.plain_kmeans else priors
+
+    def _typical(
+        self, windows: np.ndarray, groups: np.ndarray, passages: np.ndarray, centroids: np.ndarray
+    ) -> np.ndarray:
+        """Words that are far commoner here than in the whole text, and that fit the sense."""
+        flat = centroids.reshape(-1, centroids.shape[2])
+        sizes = np.bincount(groups, minlength=len(flat))
+
+        def score(groups: np.ndarray, words: np.ndarray, counts: np.ndarray) -> np.ndarray:
+            expected = NEAR_WORDS * sizes[groups] * self.frequencies[words]
+            fit = np.vecdot(unit(self.reader.table[words]), flat[groups]).clip(min=0)
+            return np.sqrt(counts) * np.log(counts / expected) * fit
+
+        best = typical_words(windows, groups, passages, len(flat), score)
+        return best.reshape(*centroids.shape[:2], best.shape[1])
+
+    def _examples(
+        self, places: np.ndarray, groups: np.ndarray, chances: np.ndarray, rows: np.ndarray
+    ) -> np.ndarray:
+        size, number = len(rows) * self.width, self.config.examples
+        windows = example_windows(self.sampler.quote, places, groups, chances, size, number)
+        return windows.reshape(len(rows), self.width, *windows.shape[1:])
+
+    def _names(
+        self,
+        batch: WordBatch,
+        rows: np.ndarray,
+        seeds: Any,
+        centroids: np.ndarray,
+        members: np.ndarray,
+    ) -> np.ndarray:
+        """[rows, senses] A `Name` or None for each."""
+        scores = self.scale * centroids @ seeds.vectors[rows].swapaxes(1, 2)
+        scores = np.where(members.any(axis=1)[..., None], scores + seeds.priors[rows, None], -1)
+        capitals: Any = [None] * len(rows)
+        if self.sampler.capitals is not None:
+            is_capital = self.sampler.capitals[batch.places[rows], None]
+            capitals = (members & is_capital).sum(axis=1) / members.sum(axis=1).clip(min=1)
+        names = np.full(centroids.shape[:2], None)
+        for row, word in enumerate(batch.words[rows].tolist()):
+            own = [Name(label, "", [], -1) for label in self.plan.request.own_senses.get(word, ())]
+            for sense, name in enumerate(
+                own or self.dictionary.names(word, scores[row], capitals[row])
+            ):
+                names[row, sense] = name
+        return names
+
+
+def _sense_vectors(
+    model: Model, classifier: Classifier, counts: np.ndarray, spread: float
+) -> np.ndarray:
+    """[split, most senses, dim] A word's vector, moved as each sense's contexts differ from all.
+
+    Skip-gram on the relabelled text moves them the same way, at many times the cost.
+    """
+    rows = slice(classifier.config.skipped, _MAPPED_WORDS)
+    units = unit(model.vectors[rows]).astype(float)
+    table = classifier.table[rows].astype(float)
+    table /= np.linalg.norm(table, axis=1).mean()
+    back = np.linalg.lstsq(table.T @ table, table.T @ (units - units.mean(axis=0)), 1e-6)[0]
+    shares = (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
+    moves = (classifier.centroids - shares[:, None] @ classifier.centroids) @ back.astype(
+        np.float32
+    )
+    plain = np.asarray(model.vectors[classifier.words, None], np.float32)
+    return plain + np.float32(spread) * np.linalg.norm(plain, axis=2, keepdims=True) * moves
