@@ -17,8 +17,9 @@ from jaxemb.model.mining.terms import Terms
 from jaxemb.model.model import Model
 
 MIN_SCORE = 0.05
-_SURE = {"synonym": 0.9, "spelling": 0.7, "abbreviation": 0.8, "misspelling": 0.7}
+_SURE = {"synonym": 0.92, "spelling": 0.7, "abbreviation": 0.8, "misspelling": 1}
 _NAME_SHARE = 0.75
+_MANY = 4
 
 Words = tuple[str, ...]
 
@@ -66,11 +67,13 @@ def judge(found: Survey, weights: Weights) -> list[Pair]:
     odds[np.isin(kin, kin[relations == OPPOSITE]) | found.is_name[pairs].any(axis=1)] = 0
     rows = np.flatnonzero(odds >= MIN_SCORE / 5)
     rows = rows[np.argsort(-odds[rows], kind="stable")]
-    scores = odds / (1 + odds)
+    scores = 0.99 * odds / (1 + odds)
 
     groups: dict[frozenset[Words], list[int]] = {}
     for at, (first, second) in zip(rows.tolist(), pairs[rows].tolist(), strict=True):
-        if is_listed[at] or not _is_prefixed(terms.spelt[first], terms.spelt[second]):
+        spelt = terms.spelt[first], terms.spelt[second]
+        is_counted = "text cosine" in found.evidence and _are_joined(*spelt)  # As a compound.
+        if not is_counted and (is_listed[at] or not _is_prefixed(*spelt)):
             groups.setdefault(frozenset((terms.stems[first], terms.stems[second])), []).append(at)
     judged = []
     for (first, second), (best, *others) in groups.items():
@@ -121,6 +124,11 @@ def _is_prefixed(*terms: str) -> bool:
     return long.endswith(short) and (len(prefix) > 1 or (prefix == "a" and short[0] != "e"))
 
 
+def _are_joined(*terms: str) -> bool:
+    """Whether they differ only in spaces and hyphens."""
+    return len({term.replace("-", "").replace(" ", "") for term in terms}) == 1
+
+
 def _rests(first: Words, second: Words) -> list[Words]:
     """Each phrase without the words of the other."""
     sides = (first, second), (second, first)
@@ -140,8 +148,11 @@ def _describe(found: Survey, at: int, score: float, is_listed: bool) -> Pair:
 
     kind: Kind = "synonym"
     word, synonym, like_it = common, rare, times("model edit_count") - 1
-    is_near = spelling.distance[at] <= 1 + (terms.lengths[short] >= 7)
-    if spelling.is_shortening[at] and (terms.lengths[short] <= 3 or _is_dotted(found, at)):
+    is_near = spelling.distance[at] <= 1 + (terms.lengths[short] >= 7 and like_it >= _MANY)
+    is_near &= spelling.prefix[at] > 0 or terms.lengths[short] < terms.lengths[long]
+    is_unspeakable = terms.lengths[short] <= 2 or set(terms.spelt[short]).isdisjoint("aeiouy")
+    is_cut = spelling.prefix[at] == terms.lengths[short]  # As `art` is from `artwork`.
+    if spelling.is_shortening[at] and (not is_cut or is_unspeakable or _is_dotted(found, at)):
         kind, word, synonym = "abbreviation", short, long
     elif is_near and spelling.prefix[at] + spelling.suffix[at] > 1:
         kind, word, synonym = "spelling", rare, common
@@ -157,7 +168,7 @@ def _describe(found: Survey, at: int, score: float, is_listed: bool) -> Pair:
         "each other's nearest": rank == 1,
         f"among each other's {rank} nearest": 1 < rank <= NEIGHBORS,
         "alike in use": rank > NEIGHBORS,
-        f"{like_it} other pairs differ so": kind == "spelling" and like_it >= 5,
+        f"{like_it} other pairs differ so": kind == "spelling" and like_it >= _MANY,
         "other forms agree": value("model parallel"),
         f"one in brackets after the other {times('lists bracket')} times": times("lists bracket")
         > 1,
@@ -165,6 +176,9 @@ def _describe(found: Survey, at: int, score: float, is_listed: bool) -> Pair:
         "never listed together": is_unlisted,
     }
     evidence = "; ".join(reason for reason, holds in reasons.items() if holds)
-    is_sure = score >= _SURE[kind] and (kind in ("spelling", "misspelling") or is_listed)
+    # A search for the usual spelling of a compound would put the other first.
+    one_way = kind == "misspelling" or _are_joined(terms.spelt[word], terms.spelt[synonym])
+    is_sure = score >= _SURE[kind] and (is_listed or (kind == "spelling" and like_it >= _MANY))
+    is_sure &= kind == "spelling" or times("lists and") < 2
     spelt = terms.spelt[word], terms.spelt[synonym]
-    return Pair(*spelt, kind, score, evidence, is_sure, kind == "misspelling")
+    return Pair(*spelt, kind, score, evidence, is_sure, one_way)

@@ -76,6 +76,7 @@ def find_in_log(
             )
             # People mean what the documents often hold, and what others have typed.
             familiarity = 0.35 * log(min(map(known.__getitem__, meant)) * scale / 30)
+            familiarity -= 1.5 * (known[guess[0]] in (1, 2))  # It may be a slip itself.
             familiarity += 0.5 * log(1 + typed[guess[0]] / typed[word])
             odds[guess] = exp(guess[2] + familiarity + 4 * fit)
         if odds:

@@ -21,7 +21,7 @@ MAX_TERMS = 65_000
 LANGUAGES = tuple(name for name in Stemmer.algorithms() if "porter" not in name)
 
 # No digits: sizes and model numbers share their n-grams and contexts, and name different things.
-_PLAIN = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:[-. \u200c][\p{L}\p{M}]+)*")
+_PLAIN = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:[- \u200c][\p{L}\p{M}]+)*|(?:\p{L}\.)+\p{L}")
 _WEAK_LETTERS = regex.compile(r"(?<=.)[aeiouy]|(.)(?=\1)")
 _WORDS_TO_TELL_LANGUAGE = 4000
 _FORMS_COSINE = 0.5

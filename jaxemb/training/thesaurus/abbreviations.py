@@ -23,7 +23,8 @@ _WALL = marks.SENTENCE | marks.OPEN | marks.CLOSE
 # What it costs to explain a short form, beyond taking the first letter of each word.
 _NEXT_LETTER, _INNER_LETTER, _INNER_START = 0.25, 0.45, 1.1
 _SKIPPED_WORD, _SKIPPED_SMALL_WORD, _SKIPPED_DIGIT = 1.0, 0.3, 0.8
-_MAX_UNBRACKETED = 150_000
+_USES_PER_DEFINITION = 60
+_MIN_PUNCTUATION, _MAX_UNBRACKETED = 0.02, 150_000
 
 
 class Definition(NamedTuple):
@@ -77,7 +78,8 @@ def _find_unbracketed(text: Text) -> list[Definition]:
         ids, marked = np.pad(ids, _MAX_WORDS, constant_values=-1), np.pad(marked, _MAX_WORDS)
         places = np.flatnonzero(may_be_short[ids])[:room]
         for before, (short, *_) in _windows(text, ids, marked, places):
-            match = _explain(short, before, False)
+            is_close = before and before[-1].rpartition("-")[2][:1] in short[1:]
+            match = _explain(short, before, False) if is_close else None
             if match and match[1] <= _INNER_LETTER * (len(short) > 2) and " " in match[0]:
                 found.append(Definition(short, *match, -1))
         if not (room := room - len(places)):
@@ -177,37 +179,39 @@ def _uses(text: Text, shorts: set[str]) -> tuple[Counter[str], Counter[str]]:
 def find_abbreviations(text: Text, terms: Terms, dictionary: Dictionary) -> list[Pair]:
     """A pair's score is the chance that its short form means its long form, wherever it is."""
     definitions = find_definitions(text)
-    is_stripped = not any((marked & marks.OPEN).mean() > 1e-3 for _, marked in text.parts())
-    if is_stripped:
-        definitions = max(definitions, _find_unbracketed(text), key=len)
-    uses, upper = _uses(text, {each.short for each in definitions})
-    has_capitals = sum(upper.values()) > 0.02 * sum(uses.values()) or not is_stripped
+    if np.mean(text.marks[:_MAX_UNBRACKETED] & marks.BREAK > 0) < _MIN_PUNCTUATION:
+        definitions += _find_unbracketed(text)
+    shorts = {each.short for each in definitions}
+    uses, upper = _uses(text, shorts | {short.removesuffix("s") for short in shorts})
     meanings: dict[str, dict[str, list[Definition]]] = defaultdict(lambda: defaultdict(list))
     for each in definitions:
-        meanings[each.short]["".join(word[:5] for word in terms.stem(each.long))].append(each)
+        is_plural = each.short[-1] == each.long[-1] == "s" and each.short[:-1] in shorts
+        meaning = "".join(word[:5] for word in terms.stem(each.long))
+        meanings[each.short[:-1] if is_plural else each.short][meaning].append(each)
+
     pairs = []
     for short, groups in meanings.items():
         # Capitals that come and go show another word that is spelt the same: WHO and who.
-        as_written = (upper[short] + 1) / (uses[short] + 1) if upper[short] and has_capitals else 1
+        as_written = (upper[short] + 1) / (uses[short] + 1) if upper[short] else 1
         is_word = as_written < 0.8 or (not upper[short] and dictionary.knows(short))
-        total, used = sum(map(len, groups.values())), max(1, uses[short])
+        total = sum(map(len, groups.values()))
+        # One that is used far more than it is defined probably has a meaning that needs no saying.
+        trust = 0.98 * min(1, _USES_PER_DEFINITION * total / max(1, uses[short])) ** 0.25
+        trust *= min(as_written, 0.4 if is_word else 1) ** 0.5
+        # A stemmer makes `als` into `al`.
+        is_stemmed_away = uses[short.removesuffix("s")] > uses[short]
         for group in groups.values():
-            long, _ = Counter(each.long for each in group).most_common(1)[0]
-            times, cost = len(group), min(each.cost for each in group if each.long == long)
-            share = times / (total + 0.5 + 0.3 * cost + (len(short) <= 2) + 3 * (len(short) == 1))
-            score = (
-                0.98
-                * share
-                * min(1, 60 * total / used) ** 0.25
-                * min(as_written, 1 - 0.6 * is_word) ** 0.5
-            )
+            own = [each for each in group if each.short == short] or group
+            long, _ = Counter(each.long for each in own).most_common(1)[0]
+            times, cost = len(group), min(each.cost for each in own if each.long == long)
+            doubt = 0.5 + 0.3 * cost + (len(short) <= 2) + 3 * (len(short) == 1)
+            score = trust * times / (total + doubt)
             evidence = f"defined {'once' if times == 1 else f'{times:,} times'}"
-            if total > times:
-                evidence += f", and {total - times:,} otherwise"
+            evidence += f", and {total - times:,} otherwise" * (total > times)
             evidence += "; also an ordinary word" * is_word
-            is_ambiguous = is_word or times < 0.85 * total or len(short) <= 2
+            is_ambiguous = is_word or is_stemmed_away or times < 0.9 * total or len(short) <= 2
             pair = Pair(
-                short, long, "abbreviation", score, evidence, word_count=used, synonym_count=times
+                short, long, "abbreviation", score, evidence, score >= 0.7 and not is_ambiguous
             )
-            pairs.append(pair._replace(is_sure=score >= 0.7 and not is_ambiguous))
+            pairs.append(pair._replace(word_count=uses[short], synonym_count=times))
     return pairs

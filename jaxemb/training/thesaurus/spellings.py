@@ -16,6 +16,8 @@ from jaxemb.model.mining.terms import Terms, is_easy_slip, shortenings
 
 _MAX_TOKENS = 150_000
 _MIN_LIFT = 20
+# An engine scores the rarer spelling of a compound far higher, so the usual one must not find it.
+_ONE_WAY_RATIO = 3
 _COMMON = 30
 
 
@@ -63,6 +65,7 @@ def find_compounds(
         evidence = f"written apart {counts[0]:,} times, and joined {counts[1]:,}"
         pair = Pair(written, closed, "spelling", score, evidence, score >= 0.7)
         pair = pair._replace(word_count=counts[0], synonym_count=counts[1])
+        pair = pair._replace(one_way=max(counts) >= _ONE_WAY_RATIO * min(counts))
         pairs.append(pair if counts[0] <= counts[1] else pair.reversed())
     return pairs
 

@@ -105,7 +105,10 @@ def gather(
 def conclude(found: Findings, weights: Weights, losses: list[float]) -> Model:
     """Score the proposed pairs, and add the thesaurus to the model."""
     model, language = found.model, found.survey.terms.language
-    pairs = [*judge(found.survey, weights), *found.pairs]
+    # Where the text defines a short form, it shows all its meanings, and the ranker sees only one.
+    defined = {(pair.kind, pair.word) for pair in found.pairs if pair.kind == "abbreviation"}
+    ranked = [p for p in judge(found.survey, weights) if (p.kind, p.word) not in defined]
+    pairs = ranked + found.pairs
     thesaurus = assemble(model, pairs, language, found.review, found.log, found.words)
     stage = Stage("thesaurus", asdict(found.config) | {"language": language}, losses)
     return replace(model, thesaurus=thesaurus, history=(*model.history, stage))
