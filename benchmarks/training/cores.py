@@ -169,7 +169,7 @@ def model(cores: int, rounds: int, arguments: list[str]) -> None:
     )
     for half in ("start", "finish"):
         place = f"jaxemb.training.pretrain.batches._Packer.{half}"
-        watch(place, lambda _, took: work.update({"batches": took}))  # type: ignore[arg-type]
+        watch(place, lambda _, took: work.update({"batches": took}))
 
     importing = clock.now
     with redirect_stdout(sys.stderr):

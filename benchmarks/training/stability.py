@@ -43,7 +43,9 @@ def main(
             failure = [str(error)]
         scores = map(format_score, judge.scores(models)["mean"])
         replicas = settings.replicas or "default"
-        rows.append([settings.learning_rate, settings.dim, replicas, *scores, *failure])
+        rows.append(
+            [settings.learning_rate or "default", settings.dim, replicas, *scores, *failure]
+        )
     print_table(["rate", "dim", "replicas", "jaxemb", "fasttext"], rows)
 
 

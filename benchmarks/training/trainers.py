@@ -34,7 +34,8 @@ class Settings:
     window: int = _DEFAULTS.window
     negatives: int = _DEFAULTS.negatives
     epochs: int = _DEFAULTS.epochs
-    learning_rate: float = _DEFAULTS.learning_rate
+    learning_rate: float | None = None
+    """By default, ours is the recipe's and the peers' is fastText's 0.05."""
     subsample: float = _DEFAULTS.subsample
     min_count: int = MIN_COUNT
     replicas: int | None = None
@@ -113,7 +114,8 @@ class Track:
             ]
         if trainer == "jaxemb-python":
             return [_HERE / "from_python.py", folder, json.dumps(options), *self._corpus]
-        settings = json.dumps(options | {"threads": joblib.cpu_count()})
+        rate = options["learning_rate"] or _DEFAULTS.values.learning_rate
+        settings = json.dumps(options | {"threads": joblib.cpu_count(), "learning_rate": rate})
         return [_HERE / "peers.py", "train", trainer, self._tokens, folder, settings]
 
 

@@ -1,7 +1,8 @@
 """The settings of pretraining."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from jaxemb.checks import ADVANCED, Range, Settings
 from jaxemb.errors import JaxembError
@@ -21,12 +22,39 @@ class RecipeValues(NamedTuple):
     context_weights: ContextWeights
     shift: float
     start_scale: float
+    learning_rate: float
+    decay: float
 
 
-_RECIPES = {
-    "default": RecipeValues(noise_exponent=0.5, context_weights="harmonic", shift=1, start_scale=5),
-    "paper": RecipeValues(noise_exponent=0.5, context_weights="linear", shift=0, start_scale=1),
-}
+_FASTTEXT = RecipeValues(
+    noise_exponent=0.5,
+    context_weights="linear",
+    shift=0,
+    start_scale=1,
+    learning_rate=0.05,
+    decay=0,
+)
+
+
+def _values_of(recipe: Recipe, dim: int, words: float) -> RecipeValues:
+    """A recipe's values, for vectors of a length and text of a size.
+
+    Vectors that are too long for their text spend the spare dimensions on its accidents, which
+    n-grams then copy to words that look alike. Decay removes directions that are weaker than that
+    noise, which falls with the root of the text's size. A larger start and rate let the real ones
+    grow against it.
+    """
+    if recipe == "paper":
+        return _FASTTEXT
+    wide = min(max(dim - 100, 0) / 200, 1)
+    spare = wide * min(math.sqrt(5_000_000 / words), 1)
+    return _FASTTEXT._replace(
+        context_weights="harmonic",
+        shift=1,
+        start_scale=5 + 10 * wide,
+        learning_rate=round(0.05 + 0.1 * spare, 4),
+        decay=round(0.02 * spare, 4),
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,8 +92,9 @@ class SkipgramConfig(NgramConfig):
     """The weight of negative samples for each word pair."""
     epochs: Epochs = 5
     """Passes over the text."""
-    learning_rate: Annotated[float, Range(0, 0.5, above=True)] = 0.05
-    """The first rate. It falls to zero in a straight line. Higher ones give noisy vectors."""
+    learning_rate: Annotated[float | None, Range(0, 0.5, above=True)] = None
+    """The first rate, which falls to zero in a straight line. By default 0.05; over 100 dimensions,
+    up to 0.15 on small text."""
     subsample: Annotated[float, Range(0, 1)] = 1e-4
     """Words that make up more than about this share of the text are thinned out. 0 keeps all."""
     replicas: Replicas = None
@@ -85,6 +114,9 @@ class SkipgramConfig(NgramConfig):
     start_scale: Annotated[float | None, Range(0, 100, above=True), ADVANCED] = None
     """Starting values, in multiples of fastText's ±1 / dim. Zero is a saddle point, which a short
     run is slow to leave."""
+    decay: Annotated[float | None, Range(0, 0.1), ADVANCED] = None
+    """Each pair adds this times (|u|² + |v|²) / 2 to the loss, which keeps long vectors from
+    memorising small text."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -99,17 +131,22 @@ class SkipgramConfig(NgramConfig):
 
     @property
     def values(self) -> RecipeValues:
-        """The recipe's values, but for those that are set here."""
+        """The recipe's values for unlimited text, but for those that are set here."""
         filled = self.resolved()
         return RecipeValues(*(getattr(filled, name) for name in RecipeValues._fields))
 
-    def resolved(self, earlier: "SkipgramConfig | None" = None) -> "SkipgramConfig":
-        """With nothing left to the recipe. What is not set comes from `earlier`, if given."""
-        return self.filled((earlier.values if earlier else _RECIPES[self.recipe])._asdict())
+    def resolved(self, words: float = math.inf) -> "SkipgramConfig":
+        """With nothing left to the recipe, for a text of this many words."""
+        return self.filled(_values_of(self.recipe, self.dim, words)._asdict())
+
+    def following(self, earlier: "SkipgramConfig") -> "SkipgramConfig":
+        """With an earlier run's values for those that are not set, but for its learning rate."""
+        return self.filled(earlier.values._replace(learning_rate=_FASTTEXT.learning_rate)._asdict())
 
     def with_recipe(self, recipe: Recipe) -> "SkipgramConfig":
-        """With all of a recipe's values in place of these."""
-        return replace(self, recipe=recipe, **_RECIPES[recipe]._asdict())
+        """With all the values left to a recipe."""
+        unset: dict[str, Any] = dict.fromkeys(RecipeValues._fields)
+        return replace(self, recipe=recipe, **unset)
 
     @property
     def by_distance(self) -> tuple[float, ...]:

@@ -119,9 +119,29 @@ def test_loss_equals_a_plain_loop(plan, state, batch, config, shift):
     np.testing.assert_allclose(composed, vectors, atol=1e-6)
 
 
+def test_decay_is_charged_to_both_vectors_of_each_positive_pair(state, batch):
+    plain, tiles = (skipgram.make_tiles(KEY, batch._replace(decay=d), CONFIG) for d in (None, 0.1))
+    inputs = subwords.compose(state.params.inputs, state.layout, tiles.centers.ravel())
+    centers = np.square(inputs).sum(axis=1).reshape(*tiles.centers.shape, 1)
+    targets = np.square(state.params.outputs[tiles.targets]).sum(axis=2)[:, None]
+    mean = np.average(centers + targets, weights=tiles.weights * (tiles.signs > 0))
+    extra = skipgram.loss(*state, tiles) - skipgram.loss(*state, plain)
+    assert extra == pytest.approx(0.1 * mean / 2, rel=1e-3)
+
+
+def test_only_long_vectors_of_small_text_get_decay_and_a_higher_rate():
+    def values(words, **settings):
+        return jaxemb.SkipgramConfig(**settings).resolved(words).values[-2:]
+
+    assert values(10**4) == values(10**4, dim=300, recipe="paper") == (0.05, 0)
+    assert values(10**6, dim=300) == (0.15, 0.02)
+    assert values(20 * 10**6, dim=1000) == (0.1, 0.01)
+    assert values(10**6, dim=300, learning_rate=0.05, decay=0) == (0.05, 0)
+
+
 def test_a_step_is_the_gradient_of_the_loss_with_the_stated_scaling(state, batch):
     """At a rate so low that no bound acts. Float64 resolves so small a change."""
-    rate, layout = 1e-9, state.layout
+    rate, layout, batch = 1e-9, state.layout, batch._replace(decay=0.1)
     with jax.enable_x64():
         params = jax.tree.map(jnp.float64, state.params)
         moved, info = skipgram.step(
@@ -139,7 +159,9 @@ def test_a_step_is_the_gradient_of_the_loss_with_the_stated_scaling(state, batch
             found = (before - after) / (rate * tiles.pairs)
             np.testing.assert_allclose(found, wanted, atol=1e-4 * np.abs(wanted).max())
         np.testing.assert_allclose(
-            info.loss / info.pairs, skipgram.loss(params, layout, tiles), rtol=1e-5
+            info.loss / info.pairs,
+            skipgram.loss(params, layout, tiles._replace(decay=None)),
+            rtol=1e-5,
         )
 
 

@@ -96,6 +96,12 @@ def test_a_model_goes_on_with_its_own_values(corpus, model):
     plan = jaxemb.make_plan(corpus, start=replace(model, history=(own,)))
     assert (plan.config.shift, plan.config.by_distance) == (0.5, (1, 1, 0, 0, 1))
 
+    names = stage.settings.keys() - {"decay", "shift"}  # As an earlier release stored them.
+    older = replace(stage, settings={name: stage.settings[name] for name in names})
+    wide = replace(model, vectors=np.ones((len(model), 300), np.float32), history=(older,))
+    config = jaxemb.make_plan(corpus, start=wide).config
+    assert (config.decay, config.shift, config.learning_rate) == (0, 1, 0.05)
+
 
 @pytest.mark.parametrize(
     ("lines", "length", "settings"),

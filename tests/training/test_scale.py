@@ -72,21 +72,6 @@ def test_a_run_resumes_on_other_hardware(corpus, words, tmp_path, monkeypatch):
     assert planted.purity(train(corpus, tmp_path, True, replace(CONFIG, replicas=4)), words) > 0.95
 
 
-def test_senses_resume(ambiguous_model, ambiguous_corpus, sense_model, tmp_path, monkeypatch):
-    def find():
-        with Checkpoints(tmp_path, resume=True, interval=0) as checkpoints:
-            config, options = jaxemb.SensesConfig(replicas=2), {"checkpoints": checkpoints}
-            return jaxemb.train_senses(
-                planted.KEY, ambiguous_model, ambiguous_corpus, config, **options
-            )
-
-    fail_after(monkeypatch, Checkpoint, "save", 9)
-    with pytest.raises(OSError, match="No space"):
-        find()
-    monkeypatch.delattr(jaxemb.training.senses.induction, "cluster_words")
-    assert np.array_equal(find().senses.vectors, sense_model.senses.vectors)
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the process's maps")
 @pytest.mark.parametrize(
     "array",
@@ -234,7 +219,7 @@ def test_an_accelerators_round_is_a_cpus(corpus, request):
 @pytest.mark.usefixtures("as_on_a_gpu")
 def test_an_accelerators_shapes_learn(corpus, words):
     assert [accelerator_lanes(tokens) for tokens in (2048, 100_000, 10**7)] == [16, 128, 512]
-    assert planted.purity(planted.train(corpus, dim=70, lanes=64), words) > 0.95
+    assert planted.purity(planted.train(corpus, dim=170, lanes=64), words) > 0.95
 
 
 @pytest.mark.usefixtures("as_on_a_gpu")

@@ -9,7 +9,7 @@ w r (1 - r) v v^T. Over all of a row's pairs in one step, the rate times the lar
 therefore at most the trace h = rate sum(w r max(1 - r, 1/3) |v|^2). The floor of 1/3 counts badly
 wrong pairs, which have a full gradient and no curvature. Both tables move at once, so the Hessian
 also has a block w r I between u and v, which does not shrink with |v|: so |v|^2 counts as at least
-1. With s = 1 / max(1, h / 2), s h <= 2.
+1. A decay d adds rate w d for each positive pair. With s = 1 / max(1, h / 2), s h <= 2.
 
 Replicas. Steps of total load H leave exp(-H) of an error, so a replica's change to a row has the
 load a = 1 - exp(-H). With s = 1 / max(1, sum(a) / 1.5), s sum(a) <= 1.5: rare rows get the sum of

@@ -45,6 +45,8 @@ class Tiles(NamedTuple):
     """The total weight of the positive pairs."""
     shift: jax.Array | float
     """What is taken off every product of two vectors, to give its score. The paper's is 0."""
+    decay: jax.Array | None = None
+    """See `penalty`. The paper has none."""
     pooling: jax.Array | None = None
     """CBOW only. [tiles, means, centers] The words' weights in the means that `weights` is for."""
 
@@ -88,14 +90,30 @@ def tile_loss(centers: jax.Array, targets: jax.Array, tiles: Tiles) -> jax.Array
     return -jnp.sum(tiles.weights * jnp.log(likelihoods + _FLOOR))
 
 
+def penalty(centers: jax.Array, targets: jax.Array, tiles: Tiles) -> jax.Array | float:
+    """decay x (|u_w|² + |v_c|²) / 2, summed over the positive pairs. It is added to any loss."""
+    if tiles.decay is None:
+        return 0.0
+    by_center, by_target = _decays(tiles)
+    squares = (jnp.sum(vectors**2, axis=-1) for vectors in (centers, targets))
+    return sum(map(jnp.vdot, (by_center, by_target), squares)) / 2
+
+
+def _decays(tiles: Tiles) -> tuple[jax.Array, jax.Array]:
+    """[tiles, centers] and [tiles, targets] The decay times each one's positive pairs."""
+    decays = jnp.where(tiles.signs > 0, tiles.weights, 0) * jnp.asarray(tiles.decay)
+    return decays.sum(axis=2), decays.sum(axis=1)
+
+
 @jax.jit
 def loss(params: Params, layout: Layout, tiles: Tiles) -> jax.Array:
-    """Equation 1, negated: the mean of `tile_loss` over the pairs, as a function of the tables.
+    """Equation 1, negated: the pairs' mean of `tile_loss` and `penalty`, from the tables.
 
     In CBOW, u is the mean of a context's vectors, and c is the word in its middle.
     """
     centers = tiles.pool(mean_of_rows(params.inputs, layout, tiles.centers))
-    total = tile_loss(centers, params.outputs[tiles.targets], tiles)
+    targets = params.outputs[tiles.targets]
+    total = tile_loss(centers, targets, tiles) + penalty(centers, targets, tiles)
     return total / jnp.where(tiles.pairs > 0, tiles.pairs, 1)
 
 
@@ -116,7 +134,7 @@ def descend(
     rate: jax.Array,
     loss: TileLoss = tile_loss,
 ) -> tuple[Table, Table, jax.Array]:
-    """Both tables after one bounded gradient step, and the summed loss before it.
+    """Both tables after one bounded gradient step, and the summed `loss` before it.
 
     The tables hold the vocabulary ids `words`, and here `tiles` holds places in them. Another
     `loss` is followed within the bounds that `tile_loss` would have.
@@ -124,14 +142,25 @@ def descend(
     centers = tiles.pool(take(inputs.vectors, tiles.centers))
     targets = take(outputs.vectors, tiles.targets)
     by_id = tiles._replace(centers=take(words, tiles.centers), targets=take(words, tiles.targets))
-    total, (center_slopes, target_slopes) = jax.value_and_grad(loss, (0, 1))(
-        centers, targets, by_id
+
+    def objective(centers: jax.Array, targets: jax.Array) -> tuple[jax.Array, jax.Array]:
+        total = loss(centers, targets, by_id)
+        return total + penalty(centers, targets, tiles), total
+
+    (center_slopes, target_slopes), total = jax.grad(objective, (0, 1), has_aux=True)(
+        centers, targets
     )
 
     likelihoods = jax.nn.sigmoid(tiles.margins(centers, targets))  # XLA computes these once.
     center_loads, target_loads = bounds.step_loads(
         rate * tiles.weights, likelihoods, centers, targets
     )
+    if tiles.decay is not None:
+        by_center, by_target = _decays(tiles)
+        center_loads, target_loads = (
+            center_loads + rate * by_center,
+            target_loads + rate * by_target,
+        )
     center_slopes, center_loads = tiles.unpool(center_slopes), tiles.unpool(center_loads)
     inputs = _move(inputs, tiles.centers, center_slopes, center_loads, rate)
     outputs = _move(outputs, tiles.targets, target_slopes, target_loads, rate)

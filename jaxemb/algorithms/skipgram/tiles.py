@@ -40,6 +40,8 @@ class Batch(NamedTuple):
     """How many tokens are not padding."""
     rate: jax.Array
     """The learning rate."""
+    decay: jax.Array | None = None
+    """See `objective.penalty`."""
 
 
 class Shape(NamedTuple):
@@ -137,7 +139,7 @@ def cut(batch: Batch, starts: jax.Array, draws: jax.Array, shape: Shape) -> Tile
     shares = take(batch.noise_weights, targets) * (shape.negatives / shape.shared_negatives)
     weights = jnp.where(shape.signs > 0, positive, pairs * shares[:, None, :])
     signs = jnp.asarray(shape.signs)
-    return Tiles(contexts[:, inner], targets, weights, signs, pairs.sum(), shape.shift)
+    return Tiles(contexts[:, inner], targets, weights, signs, pairs.sum(), shape.shift, batch.decay)
 
 
 def _cbow_tiles(batch: Batch, contexts: jax.Array, pooling: jax.Array, shape: Shape) -> Tiles:
@@ -148,7 +150,8 @@ def _cbow_tiles(batch: Batch, contexts: jax.Array, pooling: jax.Array, shape: Sh
     is_own = np.eye(CENTERS, dtype=np.float32)
     weights = has_context[:, :, None] * (is_own + (1 - is_own) * shares[:, None, :])
     signs = jnp.asarray(2 * is_own - 1)
-    return Tiles(contexts, targets, weights, signs, has_context.sum(), shape.shift, pooling)
+    pairs = has_context.sum()
+    return Tiles(contexts, targets, weights, signs, pairs, shape.shift, batch.decay, pooling)
 
 
 @partial(jax.jit, static_argnames="config")
@@ -164,5 +167,6 @@ def make_tiles(key: jax.Array, batch: Batch, config: SkipgramConfig) -> Tiles:
         signs=steps.signs[0],
         pairs=steps.pairs.sum(),
         shift=shape.shift,
+        decay=batch.decay,
         pooling=None if steps.pooling is None else lax.collapse(steps.pooling, 0, 2),
     )

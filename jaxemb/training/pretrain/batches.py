@@ -44,6 +44,7 @@ def batches(
 def _texts(key: jax.Array, plan: Plan, first_round: int) -> Iterator[Text]:
     ids, rounds = np.asarray(plan.corpus.ids), plan.rounds_per_epoch
     length = int(np.clip(len(ids) // (rounds * _PASSAGES_PER_ROUND), *_PASSAGE_LENGTHS))
+    first_rate = plan.config.values.learning_rate
     passages = -(-(len(ids) // length + 2) // rounds)
     for epoch in range(first_round // rounds, plan.config.epochs):
         generator = numpy_generator(key, epoch)
@@ -54,7 +55,7 @@ def _texts(key: jax.Array, plan: Plan, first_round: int) -> Iterator[Text]:
             if epoch * rounds + index >= first_round:
                 text = _read_passages(ids, passage_starts, passages, length)
                 progress = (epoch + (index + 0.5) / rounds) / plan.config.epochs
-                yield seeds[index], text, np.float32(plan.config.learning_rate * (1 - progress))
+                yield seeds[index], text, np.float32(first_rate * (1 - progress))
 
 
 def _read_passages(ids: np.ndarray, starts: np.ndarray, most: int, length: int) -> np.ndarray:
@@ -79,6 +80,7 @@ class _Packer:
         )
         self._facts = packing.WordFacts(*jax.device_put(arrays))
         self._keep = plan.keep_probabilities
+        self._decay = jax.device_put(np.float32(plan.config.decay)) if plan.config.decay else None
         self._max_tokens = self._max_words = 0
 
     def start(self, text: Text) -> tuple[Batch, jax.Array]:
@@ -95,7 +97,7 @@ class _Packer:
         """The batch, packed again if it did not fit."""
         batch, words = packed
         if int(batch.size) <= len(batch.tokens) and int(words) <= len(batch.words):
-            return batch
+            return batch._replace(decay=self._decay)
         self._grow(int(batch.size), int(words))
         return self.finish(text, self.start(text))
 

@@ -83,7 +83,7 @@ def make_plan(
     `round_tokens` overrides the size of a batch. `own_weights` [words] adds to the weight of a
     word's own row, in multiples of all its rows'.
     """
-    config = settle(config, start, damping)
+    config = settle(config, start, damping).resolved(corpus.total_words)
     if start is not None:
         corpus = continuing.continued_corpus(start, corpus)
     if loss is not None:
@@ -127,12 +127,12 @@ def make_plan(
 
 
 def settle(config: SkipgramConfig, start: Model | None, damping: bool) -> SkipgramConfig:
-    """The settings with all their values, from the recipe or from the model to go on from."""
+    """The settings, with those of any model to go on from. This needs no text."""
     if start is not None:
-        return continuing.continued_config(start, config).resolved(start.trained_with)
+        return continuing.continued_config(start, config).following(start.trained_with)
     if not damping:
         raise JaxembError("damping can be switched off only when training goes on from a model")
-    return config.resolved()
+    return config
 
 
 def _require_usable(loss: TileLoss, config: SkipgramConfig) -> None:
