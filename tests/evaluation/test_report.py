@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import eval.report
 import jaxemb
-from jaxemb.evaluation.word_map import word_map
+from jaxemb.evaluation.report import word_map
 
 HOSTILE = "</script><img/src=x/onerror=alert(1)>"
 
