@@ -14,6 +14,7 @@ from .data.corpus.encoding import encode_corpus as encode_corpus
 from .data.corpus.encoding import list_phrases as list_phrases
 from .data.lexicon.files import read_lexicon as read_lexicon
 from .data.lexicon.relations import Lexicon as Lexicon
+from .data.lexicon.sheets import Pair as Pair
 from .data.lexicon.wordnet import wordnet_lexicon as wordnet_lexicon
 from .data.text.sources import builtin_corpus as builtin_corpus
 from .data.text.tokens import Tokenizer as Tokenizer

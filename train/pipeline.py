@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from jaxemb.checks import Count, Range, Seed
 from jaxemb.commands.lexicons import LexiconFlags
 from jaxemb.commands.output import print_json, print_table
+from jaxemb.commands.queries import QueryFlags
 from jaxemb.commands.runner import run
 from jaxemb.commands.text import PhraseFlags, TextFlags
 from jaxemb.commands.training import CheckpointFlags, check_run
@@ -17,7 +18,6 @@ from jaxemb.config.skipgram import SkipgramConfig, epochs_for
 from jaxemb.data.benchmarks.pairs import read_pairs
 from jaxemb.data.corpus.encoding import MIN_COUNT, Corpus
 from jaxemb.data.lexicon.files import read_entries
-from jaxemb.data.text.files import list_files
 from jaxemb.data.text.tokens import Tokenizer
 from jaxemb.data.text.writing import check_output
 from jaxemb.errors import JaxembError, UnsuitableError
@@ -58,7 +58,7 @@ def main(
     model: Path | None = None,
     skip: tuple[Optional, ...] = (),
     examples: Annotated[int | None, Range(0, 10)] = None,
-    queries: Path | None = None,
+    query_flags: QueryFlags = QueryFlags(),
     reviewed: tuple[Path, ...] = (),
     widths: tuple[int, ...] | None = None,
     data: tuple[str, ...] = ("ws353",),
@@ -82,7 +82,7 @@ def main(
         skip: Stages to leave out.
         examples: Passages of the text that the models and the report quote for each sense.
             By default none, or 3 of the built-in corpus.
-        queries: A log of search queries, for the thesaurus.
+        query_flags: A log of search queries, for the thesaurus.
         reviewed: Sheets of synonyms that you have reviewed, for the thesaurus.
         widths: Of the autoencoders' layers.
         data: Pair files or benchmarks to score, as for `jaxemb similarity`.
@@ -98,7 +98,6 @@ def main(
     """
     # Imported here so that --help does not wait for JAX.
     import jax
-    from jaxemb.training.thesaurus.stage import train_thesaurus
 
     from jaxemb.training.adjust.autoencoder import train_autoencoder
     from jaxemb.training.pipeline import (
@@ -110,6 +109,7 @@ def main(
     from jaxemb.training.pretrain.plan import settle
     from jaxemb.training.pretrain.stage import pretrain
     from jaxemb.training.senses.stage import train_senses
+    from jaxemb.training.thesaurus.stage import train_thesaurus
 
     # Whatever can be refused is refused before any training.
     recipe, left_out = training.recipe, {*skip, *["pretrain"] * (model is not None)}
@@ -130,7 +130,7 @@ def main(
         ),
         ("the flags of the text", text != TextFlags(), {"pretrain", "senses", "thesaurus"}),
         ("--examples", examples, {"senses"}),
-        ("--queries and --reviewed", queries or reviewed, {"thesaurus"}),
+        ("--queries and --reviewed", query_flags != QueryFlags() or reviewed, {"thesaurus"}),
         ("--widths", widths, {"autoencoder"}),
     ]:
         if are_given and stages_served <= left_out:
@@ -152,7 +152,7 @@ def main(
     elif "senses" in paths and text.corpus:
         start.require_trainable("finding senses")
     benchmarks, lexicon = {name: read_pairs(name) for name in data}, lexicon_flags.given()
-    list_files([queries] if queries else [])
+    queries, phrases = query_flags.read(), phrase_flags.read(lexicon_flags.read())
     for sheet in reviewed:
         read_entries(sheet)
 
@@ -160,9 +160,7 @@ def main(
     def corpus() -> Corpus:
         if start is not None:
             return text.encode_for(start, progress)
-        return text.encode(
-            progress, tokenizer, min_count, phrases=phrase_flags.read(lexicon_flags.read())
-        )
+        return text.encode(progress, tokenizer, min_count, phrases=phrases)
 
     def find_synonyms(last: Model) -> Model:
         try:
@@ -195,7 +193,7 @@ def main(
             "skip": skip,
             "widths": widths,
             "examples": examples,
-            "the lexicon and the logs": repr((lexicon_flags, queries, reviewed)),
+            "the lexicon and the logs": repr((lexicon_flags, query_flags, reviewed)),
             "the start": None if start is None else fingerprint(start),
             "the text": fingerprint(corpus()) if start is None else repr(text),
         }

@@ -22,6 +22,8 @@ def main(model: Path = DEFAULT_MODEL, json: bool = False) -> None:
         "ngrams": len(loaded.subwords.hashes) if loaded.subwords else 0,
         "split_words": len(loaded.senses.counts) if loaded.senses else 0,
         "senses": len(loaded.senses.vectors) if loaded.senses else 0,
+        "phrases": len(loaded.vocabulary.phrases),
+        "thesaurus_pairs": len(loaded.thesaurus.pairs) if loaded.thesaurus else 0,
         "int8": loaded.int8,
         **asdict(loaded.vocabulary.tokenizer),
     }
@@ -34,4 +36,5 @@ def main(model: Path = DEFAULT_MODEL, json: bool = False) -> None:
         print(f"{stage.name}:")
         for name, value in stage.settings.items():
             print(f"  {name}: {value}")
-        print(f"  {stage.loss_label}:", *(f"{loss:.3f}" for loss in stage.losses))
+        if stage.losses:
+            print(f"  {stage.loss_label}:", *(f"{loss:.3f}" for loss in stage.losses))

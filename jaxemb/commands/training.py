@@ -52,5 +52,6 @@ def finish(
         print_json(shape | figures | {"losses": stage.losses, "seconds": seconds})
     else:
         print(f"{summary} in {seconds:.1f} s.")
-        print(f"{stage.loss_label.capitalize()}:", *(f"{loss:.3f}" for loss in stage.losses))
+        if stage.losses:
+            print(f"{stage.loss_label.capitalize()}:", *(f"{loss:.3f}" for loss in stage.losses))
         print(f"Saved the model to {out} ({size / 1e6:.1f} MB)")

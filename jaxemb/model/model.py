@@ -28,6 +28,8 @@ class Stage:
 
     @property
     def loss_label(self) -> str:
+        if self.name == "thesaurus":
+            return "loss by fifths"
         return "loss by epoch" if "epochs" in self.settings else "loss by fifths of each network"
 
 
@@ -136,7 +138,7 @@ class Model:
         settings["dim"] = self.dim
         settings.setdefault("recipe", "paper")  # As in fastText, and in histories that name none.
         settings |= asdict(self.subwords.config) if self.subwords else {"max_ngram": 0}
-        return SkipgramConfig(**settings)
+        return SkipgramConfig(**settings).resolved()
 
     def require_trainable(self, task: str) -> None:
         if self.layers or self.int8:

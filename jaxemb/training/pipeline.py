@@ -67,7 +67,7 @@ def require_pairs(model: Model) -> Model:
 def finetune_if_it_helps(
     key: jax.Array, model: Model, lexicon: Lexicon | None, config: FinetuneConfig, *, progress: bool
 ) -> Model:
-    """`finetune_synonyms`, after a trial in which held-out words must find more synonyms.
+    """`finetune_synonyms`, after a brief trial in which held-out words must find more synonyms.
 
     A small lexicon moves only its own words, and the paper's recipe is run to be seen, so neither
     has a trial.
@@ -78,8 +78,8 @@ def finetune_if_it_helps(
         and (1 - _HELD_OUT) ** 2 * len(relations.synonyms) > MIN_NETWORK_PAIRS
     ):
         held = fold_positions(model.vocabulary) < _HELD_OUT
-        plain = replace(model, senses=None)
-        tried = finetune_on(key, plain, relations.without(held), config, progress=progress)
+        plain, brief = replace(model, senses=None), replace(config, steps=200, offset_steps=30)
+        tried = finetune_on(key, plain, relations.without(held), brief, progress=progress)
         score = compare(plain, tried, relations, held)
         before, after = score.before.recall or 0, score.after.recall or 0
         if after <= before:

@@ -5,11 +5,18 @@ import os
 import select
 import shutil
 import subprocess
+import sys
+from functools import partial
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import eval.report
 import jaxemb
+from jaxemb.commands import runner
+from jaxemb.commands.main import main
 from tests import planted
 from tests.conftest import JAXEMB
 from tests.test_docs import blocks
@@ -29,8 +36,10 @@ def test_the_readmes_examples_and_the_commands_with_no_arguments(run, tmp_path, 
     monkeypatch.chdir(tmp_path)
     exec("".join(blocks("README.md", "python")), {})
 
-    stages = "pretrained", "senses", "compressed", "tuned"
-    assert [len(jaxemb.load(tmp_path / "models" / name).history) for name in stages] == [1, 2, 3, 4]
+    stages = "pretrained", "senses", "thesaurus", "compressed", "tuned"
+    assert [len(jaxemb.load(tmp_path / "models" / name).history) for name in stages] == [
+        *range(1, 6)
+    ]
     assert "held_out_recall" in (tmp_path / "models" / "report.html").read_text("utf-8")
     [score] = json.loads(run("eval.synonyms --json").stdout)
     assert score["after"]["recall"] > 2 * score["before"]["recall"]
@@ -91,7 +100,7 @@ def test_info(run, saved, model):
     ("command", "message"),
     [
         ("train.pretrain --corpus missing.txt", "no such file"),
-        ("train.pretrain --corpus latin.txt", "latin.txt is not UTF-8"),
+        ("train.pretrain --corpus latin.txt", "latin.txt: line 1 is not UTF-8"),
         ("train.pretrain --corpus latin.txt --out .", "not a model"),
         ("train.pretrain --corpus latin.txt --out latin.txt/m", "cannot write"),
         ("eval.similarity", "no model at"),
@@ -101,27 +110,59 @@ def test_info(run, saved, model):
         ("eval.neighbors 语言 --model model", "unknown"),
         ("train.senses --model model", "shares almost no words"),
         ("jaxemb tag --model model", "no senses"),
+        ("train.autoencoder --model model --out ./model/", "own input"),
+        ("train.finetune --model model/model.json --out model", "own input"),
+        ("train.pipeline --widths 500", "must not grow"),
+        ("train.pipeline --widths 50 --skip autoencoder", "would do nothing"),
+        ("train.pipeline --model model --dim 50", "would do nothing"),
+        ("train.pipeline --queries missing.txt", "missing.txt"),
+        ("eval.report --model model --out latin.txt", "--overwrite"),
+        ("eval.similarity --model model", "does not fit"),
+        ("eval.neighbors a --model model --k 0", "k must be at least 1"),
         ("jaxemb nonesuch", "no command"),
     ],
 )
-def test_errors_are_one_line(run, saved, model, tmp_path, command, message):
+def test_errors_are_one_line(saved, model, tmp_path, monkeypatch, command, message):
     (tmp_path / "latin.txt").write_bytes("café au lait".encode("cp1252"))
     jaxemb.save(model, tmp_path / "damaged")
     os.truncate(next((tmp_path / "damaged").glob("vectors-*")), 200)
-    done = run(command)
-    [line] = done.stderr.splitlines()
-    assert done.returncode == 1
+    program, *arguments = command.split()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", [program, *arguments])
+    start = main if program == "jaxemb" else partial(runner.run, import_module(program).main)
+    with pytest.raises(SystemExit) as stop:  # Python prints its one line, and exits with 1.
+        start()
+    [line] = stop.value.code.splitlines()
     assert message in line
     assert not (tmp_path / "models").exists()
 
 
-def test_the_pipeline_skips_what_does_not_help(run, tmp_path, words):
+def test_the_pipeline_skips_what_does_not_help_and_quotes_nothing(run, tmp_path, words):
     rows = (json.dumps({"abstract": " ".join(line)}) for line in planted.ambiguous_lines(words))
     (tmp_path / "docs.jsonl").write_text("\n".join(rows))
     text = "--corpus docs.jsonl --column abstract"
-    done = run(f"jaxemb pipeline {text} --dim 32 --subsample 0 --skip senses report --json")
+    done = run(f"jaxemb pipeline {text} --dim 32 --subsample 0 --epochs 5 --skip thesaurus --json")
     result = json.loads(done.stdout)
-    assert [each["dim"] for each in result["models"]] == [32, 24]
+    assert [(each["dim"], each["similarity"]) for each in result["models"]] == [
+        (32, {}),
+        (32, {}),
+        (24, {}),
+    ]
     assert "barely overlaps" in result["skipped"]["finetune"]
-    assert sorted(os.listdir(tmp_path / "models")) == ["compressed", "pretrained"]
-    assert json.loads(run(f"train.senses {text} --json").stdout)["split_words"] == 2
+    assert "does not fit" in result["skipped"]["ws353"]
+    made = sorted(os.listdir(tmp_path / "models"))
+    assert made == ["compressed", "pretrained", "report.html", "senses"]
+    senses = jaxemb.list_senses(jaxemb.load(tmp_path / "models" / "compressed"), "bank")
+    assert [(len(each.typical) > 2, each.examples) for each in senses] == [(True, [])] * 2
+    page = (tmp_path / "models" / "report.html").read_text("utf-8")
+    assert page.count('"example":[]') == page.count('"example":') > 0
+
+
+def test_a_report_quotes_a_models_passages_only_if_asked(tmp_path):
+    stored = Path(__file__).parents[1] / "model" / "stored" / "version-1-senses"
+    [passage, *_] = jaxemb.list_senses(
+        old := jaxemb.load(stored), old.words[old.senses.classifier.words[0]]
+    )[0].examples
+    for examples in False, True:
+        eval.report.main((stored,), tmp_path / "report.html", examples=examples)
+        assert (passage in (tmp_path / "report.html").read_text("utf-8")) == examples

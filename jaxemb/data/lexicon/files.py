@@ -61,12 +61,12 @@ def read_entries(path: PathLike, kind: str = "synonym") -> list[Entry]:
     """Each row's words, and what it says of them. `kind` is for rows that say nothing."""
     with open_table(path, _LAYOUT) as (table, text):
         is_solr = _is_solr(path, table, text)
-        found = (
+        found = list(
             (Entry(kind, words) for words in solr.parse(text)) if is_solr else _parse(table, kind)
         )
         distinct = (e._replace(words=tuple(filter(None, dict.fromkeys(e.words)))) for e in found)
         entries = [entry for entry in distinct if len(entry.words) > 1]
-        if not entries and not table.header.cells:
+        if not entries and (found or not table.header.cells):
             raise JaxembError("found no line with two words; put a comma or a tab between them")
     return entries
 
@@ -97,7 +97,8 @@ def _is_header(cells: list[str]) -> int:
     terms = [cell for cell in cells if _role(cell) in ("word", "synonym", "antonym")]
     numbered = [cell for cell in terms if re.search(r"(?i)(\d|[\W_][ab])\W*$", cell)]
     roles = set(map(_role, terms))
-    has_verdict = terms and "verdict" in map(_role, cells[2:])
+    marks = set(map(_role, cells[1:]))
+    has_verdict = (terms and "verdict" in map(_role, cells[2:])) or marks >= {"verdict", "proposal"}
     is_sure = len(numbered) > 1 or has_verdict or len(roles) > 1
     return 2 * bool(is_sure)
 
