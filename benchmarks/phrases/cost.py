@@ -19,6 +19,7 @@ def main(
     corpus: list[Path],
     data: tuple[str, ...] = ENGLISH,
     seeds: tuple[int, ...] = (0, 1, 2),
+    epochs: int = 5,
     work: Path = Path("runs/phrases"),
 ) -> None:
     """What phrases cost pretraining: its time, its memory, and the quality of single words.
@@ -27,6 +28,7 @@ def main(
         corpus: Raw text.
         data: Pair benchmarks or files.
         seeds: Each is run without phrases and with, as a cold command.
+        epochs: Two are enough to show the peak of memory.
         work: Holds the models.
     """
     judge, runs = Judge(data), [(flag, seed) for seed in seeds for flag in _FLAGS]
@@ -35,7 +37,7 @@ def main(
         out = work / f"{flag.strip('-')}-{seed}"
         train = ["-m", "train.pretrain", flag, "--no-cache", "--no-progress", "--seed", seed]
         command = [sys.executable, "-m", "benchmarks.measure", sys.executable, *train]
-        arguments = list(map(str, [*command, "--out", out, "--corpus", *corpus]))
+        arguments = list(map(str, [*command, "--epochs", epochs, "--out", out, "--corpus", *corpus]))
         costs.append(json.loads(subprocess.check_output(arguments)))
         models.append(jaxemb.load(out))
     means = judge.scores(models)["mean"]
