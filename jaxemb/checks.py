@@ -21,8 +21,6 @@ from typing import (
     get_type_hints,
 )
 
-import numpy as np
-
 from jaxemb.errors import JaxembError, WrongTypeError
 
 Parameters = ParamSpec("Parameters")
@@ -82,6 +80,12 @@ def check(name: str, value: Any, hint: Any) -> Any:
         for convert in filter(callable, parts[1:]):
             value = convert(name, value)
         return value
+    if (
+        hint is not Any
+        and getattr(value, "ndim", None) == 0
+        and getattr(value.dtype, "kind", "?") in "biufU"
+    ):
+        value = value.item()  # A scalar of NumPy or JAX.
     if origin in (Union, UnionType):
         for part in parts:
             with suppress(WrongTypeError):
@@ -90,16 +94,15 @@ def check(name: str, value: Any, hint: Any) -> Any:
         if isinstance(value, str | int) and value in parts:
             return value
     elif origin is tuple and parts[1:] == (...,):
-        if isinstance(value, list | tuple | range) or np.ndim(value) == 1:
+        if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1:
             return tuple(check(name, item, parts[0]) for item in value)
     elif hint is bool:
-        if isinstance(value, int | np.bool_) and value in (0, 1):
+        if isinstance(value, int) and value in (0, 1):
             return bool(value)
     elif hint in (int, float):
-        number = value.item() if getattr(value, "ndim", None) == 0 else value
-        if isinstance(number, Real) and not isinstance(number, bool):
+        if isinstance(value, Real) and not isinstance(value, bool):
             with suppress(TypeError, OverflowError):
-                return operator.index(number) if hint is int else float(number)  # type: ignore[arg-type]
+                return operator.index(value) if hint is int else float(value)  # type: ignore[arg-type]
     elif hint is Any or isinstance(value, origin or hint):
         return value
     raise WrongTypeError(f"{name} must be {_describe(hint)}, not {value!r:.60}")

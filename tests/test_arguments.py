@@ -19,7 +19,7 @@ from jaxemb.data.benchmarks.contexts import Occurrence
 
 JUNK = [None, -1, 10**30, 0.5, math.nan, "", "no such thing", b"x", object(), len]
 JUNK += [[], [None], [[0.5]], [b"x"], [1.5, "a"], {}, {"a": None}, {1: 2}]
-JUNK += [np.zeros((2, 2, 2)), np.array(0.5)]
+JUNK += [np.zeros((2, 2, 2)), np.array(0.5), "a\0b", "x" * 300]
 # Holders of other functions' results, and errors.
 NOT_CALLED = {
     "Corpus",
@@ -30,6 +30,7 @@ NOT_CALLED = {
     "TextVectorizer",
     "builtin_corpus",
 }
+SLOW = {"train_thesaurus", "train_senses", "mine_synonyms", "score_synonyms", "finetune_synonyms"}
 NAMES = sorted(set(jaxemb.__all__) - NOT_CALLED)
 CONFIGS = [getattr(jaxemb, name) for name in NAMES if name.endswith("Config")]
 
@@ -94,8 +95,11 @@ def no_training(tmp_path, monkeypatch):
 @pytest.mark.parametrize("public", [*NAMES, "from_vectors"])
 def test_junk_for_each_argument(usual, no_training, public):
     function, escaped = getattr(jaxemb, public, None) or jaxemb.Model.from_vectors, []
-    for name in inspect.signature(function).parameters:
+    for name, parameter in inspect.signature(function).parameters.items():
+        is_optional = parameter.default is None or repr(parameter.default) == "()"
         for value in JUNK:
+            if is_optional and repr(value) in ("None", "[]", "{}") and public in SLOW:
+                continue
             try:
                 call_with(function, usual, name, value)
             except Exception as error:

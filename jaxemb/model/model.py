@@ -105,10 +105,12 @@ class Model:
     @classmethod
     def from_vectors(cls, words: Iterable[Token], vectors: Any, counts: Any = None) -> "Model":
         """A model of your own words, most frequent first, and their vectors [words, dim]."""
-        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+        if isinstance(words := check("words", words, Iterable), str | bytes):
             raise WrongTypeError(f"words must be a list of words, not {words!r:.60}")
         words = list(words)
-        with naming("vectors and counts must be arrays of numbers", TypeError, ValueError):
+        with naming(
+            "vectors and counts must be arrays of numbers", TypeError, ValueError, OverflowError
+        ):
             table = np.array(vectors, np.float32)
             known = np.zeros(len(words), np.int64) if counts is None else np.array(counts, np.int64)
         if table.ndim != 2 or len(table) != len(words) or not table.size or not is_finite(table):

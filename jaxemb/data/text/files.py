@@ -3,15 +3,26 @@
 import codecs
 import io
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Annotated, Any
 
-from jaxemb.errors import JaxembError, naming
+from jaxemb.errors import JaxembError, WrongTypeError, naming
 
-PathLike = str | os.PathLike[str]
+
+def _usable(name: str, path: Any) -> Any:
+    if (
+        "\0" in (text := str(path))
+        or max(map(len, re.split(rb"[/\\]", text.encode(errors="replace")))) > 255
+    ):
+        raise WrongTypeError(f"{name} must be a file's name, not {path!r:.60}")
+    return path
+
+
+PathLike = Annotated[str | os.PathLike[str], _usable]
 Stream = Any
 """Bytes, with `peek` and `read1`."""
 

@@ -85,9 +85,7 @@ def neighbors(
 
 
 def _listed(words: Any, spelt: bool = True) -> list[Any]:
-    if isinstance(words, bytes) or getattr(words, "ndim", 1) == 0 and not isinstance(words, Token):
-        as_word(words)
-    items = [words] if isinstance(words, Token) else list(words)
+    items = [words] if isinstance(words, Token | bytes) else list(words)
     return list(map(as_word, items)) if spelt else items
 
 

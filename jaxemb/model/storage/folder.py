@@ -1,6 +1,5 @@
 """The model format: which parts and settings a Model is stored as. See docs/model.md."""
 
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from jaxemb.algorithms.layers import Layer, encode
 from jaxemb.checks import checked
 from jaxemb.config.skipgram import NgramConfig
 from jaxemb.data.corpus.vocabulary import Vocabulary
+from jaxemb.data.text.files import PathLike
 from jaxemb.errors import JaxembError
 from jaxemb.model.layered import layers_from_stored, layers_to_stored
 from jaxemb.model.model import Model, Sources, Stage, Subwords, is_finite
@@ -24,7 +24,7 @@ _INT8_PARTS = ("vectors", "outputs", "ngram_table", *Senses.TABLES)
 
 
 @checked
-def save(model: Model, path: str | os.PathLike[str]) -> None:
+def save(model: Model, path: PathLike) -> None:
     """Write a model folder, atomically. Only an older model there is replaced."""
     manifest: dict[str, Any] = {
         "version": VERSION,
@@ -129,7 +129,7 @@ def _check_parts(parts: dict[str, Any], layers: tuple[Layer, ...]) -> None:
 
 
 @checked
-def load(path: str | os.PathLike[str], *, verify: bool = False) -> Model:
+def load(path: PathLike, *, verify: bool = False) -> Model:
     """Open a model folder, memory-mapped, or a word2vec, GloVe or fastText file.
 
     `verify` reads all of a folder, to test its checksums.

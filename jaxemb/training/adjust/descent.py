@@ -9,7 +9,8 @@ import numpy as np
 import optax
 
 from jaxemb.algorithms.descent import Info, State
-from jaxemb.errors import JaxembError
+from jaxemb.checks import check
+from jaxemb.errors import JaxembError, naming
 from jaxemb.training.keys import numpy_generator, raw_keys
 from jaxemb.training.progress import track
 
@@ -33,7 +34,9 @@ def optimizer_for(optimizer: Optimizer | None, rate: float, steps: int, decay: f
     """The user's; else Adam, at a rate that falls to zero and with this decay of its weights."""
     if optimizer is None:
         return _falling_adam(rate, steps, decay)
-    return optimizer(rate, steps) if callable(optimizer) else optimizer
+    with naming("optimizer must be optax's, or make one from a rate and the steps", TypeError):
+        made = optimizer(rate, steps) if callable(optimizer) else optimizer
+        return check("optimizer", made, optax.GradientTransformation)
 
 
 def descend(
