@@ -9,6 +9,9 @@ from jaxemb.errors import JaxembError
 MAX_SENSES = 32
 Weight = Annotated[float, Range(0, 100)]
 Level = Annotated[float, Range(-100, 100)]
+Occurrences = Annotated[int, Range(2, 100_000)]
+Shuffles = Annotated[int, Range(20, 2000)]
+Examples = Annotated[int, Range(0, 100)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,7 +158,7 @@ class SensesConfig(Settings):
     max_words: Annotated[int | None, Range(100, 10**12)] = None
     """Use an even sample of this many words of the text. Default: 60M, or all for listed words;
     paper: all."""
-    examples: Annotated[int, Range(0, 100)] = 0
+    examples: Examples = 0
     """Passages of the text that the model keeps, to show each sense. By default it quotes none."""
     epochs: Annotated[int | None, Range(1, 1000)] = None
     """Train the senses' vectors, in this many passes over the relabelled text. Default: they are

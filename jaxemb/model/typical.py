@@ -1,26 +1,28 @@
 """The words that mark some groups of contexts. They show a use without quoting the text."""
 
-from collections.abc import Callable
-
 import numpy as np
+
+from jaxemb.algorithms.arrays import unit
 
 TYPICAL_WORDS = 8
 # Further words are the topic's more than the use's.
 _RADIUS = 10
-NEAR_WORDS = 2 * _RADIUS
 # A word that only one passage holds tells of that passage alone.
 _MIN_PASSAGES = 2
 
-Score = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-"""For some groups, word ids and counts: how telling each is. Those not above zero are left out."""
-
 
 def typical_words(
-    windows: np.ndarray, groups: np.ndarray, passages: np.ndarray, size: int, score: Score
+    windows: np.ndarray,
+    groups: np.ndarray,
+    passages: np.ndarray,
+    directions: np.ndarray,
+    table: np.ndarray,
+    frequencies: np.ndarray,
 ) -> np.ndarray:
-    """[size, TYPICAL_WORDS] Each group's best word ids, or -1. A passage counts once for a word.
+    """[len(directions), TYPICAL_WORDS] Each group's best word ids, or -1.
 
-    `windows` is [n, width], `groups` [n] is below `size`, and `passages` [n] holds small numbers.
+    They are far commoner in its `windows` [n, width] than their `frequencies` in the whole text,
+    and lie along its direction in the table. Each of the `passages` [n] counts once for a word.
     """
     center = windows.shape[1] // 2
     near = windows[:, max(0, center - _RADIUS) : center + _RADIUS + 1]
@@ -35,12 +37,14 @@ def typical_words(
     keys, counts = keys[starts[counts >= _MIN_PASSAGES]], counts[counts >= _MIN_PASSAGES]
 
     owners, words = keys >> word_bits, keys & (1 << word_bits) - 1
-    scores = score(owners, words, counts)
+    expected = near.shape[1] * np.bincount(groups)[owners] * frequencies[words]
+    fits = np.vecdot(unit(table[words]), directions[owners]).clip(min=0)
+    scores = np.sqrt(counts) * np.log(counts / expected) * fits
     order = np.flatnonzero(scores > 0)
     order = order[np.argsort(owners[order] + 1 / (1 + scores[order]), kind="stable")]
     owners, words = owners[order], words[order]
     ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
-    best = np.full((size, TYPICAL_WORDS), -1, np.int32)
+    best = np.full((len(directions), TYPICAL_WORDS), -1, np.int32)
     is_best = ranks < TYPICAL_WORDS
     best[owners[is_best], ranks[is_best]] = words[is_best]
     return best

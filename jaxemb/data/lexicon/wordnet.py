@@ -7,12 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from jaxemb.checks import checked
 from jaxemb.data.lexicon.relations import Lexicon
-from jaxemb.errors import JaxembError
+from jaxemb.errors import JaxembError, WrongTypeError
 
 ENGLISH_TABLE = Path(__file__).parents[1] / "files" / "wordnet.json.xz"
 
 
+@checked
 def wordnet_lexicon(reader: Any = None, language: str = "eng") -> Lexicon:
     """The lexicon of an nltk WordNet reader, in one of its languages, such as `fra`.
 
@@ -25,6 +27,8 @@ def wordnet_lexicon(reader: Any = None, language: str = "eng") -> Lexicon:
     from nltk.corpus.reader.wordnet import WordNetError
 
     try:
+        if reader is not None and not hasattr(reader, "all_synsets"):
+            raise WrongTypeError(f"reader must be one of nltk's WordNet readers, not {reader!r:.60}")
         return _from_reader(wordnet if reader is None else reader, language)
     except LookupError as error:
         # Which edition of the other languages it wants depends on nltk's version.

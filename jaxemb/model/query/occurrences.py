@@ -130,11 +130,13 @@ def example_windows(
     examples = np.full((size, number, 2 * _EXAMPLE_RADIUS + 1), NO_WORD, np.int32)
     if quote is None:
         return examples
-    order = np.argsort(-scores, kind="stable")
+    windows = quote(places)
+    # A heading of two words may be sure, but it shows nothing.
+    order = np.argsort(-scores * (windows >= 0).mean(axis=1), kind="stable")
     passages = groups[order].astype(np.int64) << 32 | places[order] // PASSAGE_LENGTH
     order = order[np.sort(np.unique(passages, return_index=True)[1])]
     order = order[np.argsort(groups[order], kind="stable")]
     ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
     order, ranks = order[ranks < number], ranks[ranks < number]
-    examples[groups[order], ranks] = quote(places[order])
+    examples[groups[order], ranks] = windows[order]
     return examples

@@ -21,7 +21,7 @@ from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model
 from jaxemb.model.query.occurrences import example_windows, make_reader
 from jaxemb.model.senses import Classifier, Name, Reason, Senses
-from jaxemb.model.typical import NEAR_WORDS, typical_words
+from jaxemb.model.typical import typical_words
 from jaxemb.training.progress import track
 from jaxemb.training.senses.calibration import fit_concentration, with_pool
 from jaxemb.training.senses.plan import Plan
@@ -239,16 +239,8 @@ class _Finder:
     def _typical(
         self, windows: np.ndarray, groups: np.ndarray, passages: np.ndarray, centroids: np.ndarray
     ) -> np.ndarray:
-        """Words that are far commoner here than in the whole text, and that fit the sense."""
         flat = centroids.reshape(-1, centroids.shape[2])
-        sizes = np.bincount(groups, minlength=len(flat))
-
-        def score(groups: np.ndarray, words: np.ndarray, counts: np.ndarray) -> np.ndarray:
-            expected = NEAR_WORDS * sizes[groups] * self.frequencies[words]
-            fit = np.vecdot(unit(self.reader.table[words]), flat[groups]).clip(min=0)
-            return np.sqrt(counts) * np.log(counts / expected) * fit
-
-        best = typical_words(windows, groups, passages, len(flat), score)
+        best = typical_words(windows, groups, passages, flat, self.reader.table, self.frequencies)
         return best.reshape(*centroids.shape[:2], best.shape[1])
 
     def _examples(
