@@ -113,6 +113,16 @@ def test_no_phrase_crosses_punctuation_a_line_or_a_rare_word(gap):
     assert [terms.distinct[at] for at in terms.ids].count("heart_attack") == 2
 
 
+@given(
+    st.lists(st.text("abÉ1😀.,'(-+ \t\n\u00a0", max_size=30)), st.sampled_from(["words", "spaces"])
+)
+def test_without_phrases_a_texts_terms_are_its_tokens(texts, split):
+    vocabulary = Vocabulary(("a", "b"), np.ones(2), Tokenizer(split=split))
+    terms, lines = split_terms(vocabulary, texts), list(map(vocabulary.tokenizer.tokenize, texts))
+    assert [terms.distinct[at] for at in terms.ids] == [word for line in lines for word in line]
+    assert terms.lengths.tolist() == list(map(len, lines))
+
+
 def test_listed_phrases_are_kept_however_rare_and_missing_ones_are_counted():
     texts = ["a b c"] * 5 + ["a Type 2 diabetes", "b type_2_diabetes"]
     with pytest.warns(UserWarning, match="2 of the listed"):

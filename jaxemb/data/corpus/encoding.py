@@ -155,7 +155,9 @@ def list_phrases(
         return phrases_of(read_text(source, tokenizer, reading), config)
     if (tokenizer, reading) != (Tokenizer(), Reading()):
         raise JaxembError("a corpus has been read already: give no tokenizer or column")
-    return phrases_of(_text_of(source), config)
+    if source.text is None:
+        raise JaxembError("this corpus does not hold its text; give one from encode_corpus")
+    return phrases_of(source.text, config)
 
 
 def phrases_of(text: Text, config: PhrasesConfig) -> list[Phrase]:

@@ -106,15 +106,16 @@ def _pieces_of(vocabulary: Vocabulary, text: str | Iterable[Token]) -> Iterable[
     return ((as_word(token),) for token in text)
 
 
-def _cut(vocabulary: Vocabulary, piece: str | tuple[str]) -> list[str]:
+def _cut(vocabulary: Vocabulary, piece: str | tuple[str]) -> tuple[str, ...]:
     """As `Tokenizer.cut`, but a word of the vocabulary stays whole, as `#win` or `:)`."""
+    tokenizer = vocabulary.tokenizer
     if isinstance(piece, tuple):
-        return ["", piece[0], ""]
-    if piece.isalnum() and piece.isascii():
-        return ["", piece, ""]
-    cut = vocabulary.tokenizer.cut(piece)
-    if vocabulary.tokenizer.rules > 1 and vocabulary.tokenizer.split == "words":
-        word = piece.strip(_PUNCTUATION) or (piece if len(set(piece)) > 1 else "")
-        if word and cut[1::2] != [word] and vocabulary.find(word) is not None:
-            return list(piece.partition(word))
-    return cut
+        return "", piece[0], ""
+    if tokenizer.split == "spaces":
+        return tuple(tokenizer.cut(piece))
+    word = piece.strip(_PUNCTUATION) or (piece if len(set(piece)) > 1 else "")
+    if word.isascii() and word.isalnum():
+        return piece.partition(word)
+    cut = tuple(tokenizer.cut(piece))
+    is_odd = tokenizer.rules > 1 and word and cut[1::2] != (word,)
+    return piece.partition(word) if is_odd and vocabulary.find(word) is not None else cut

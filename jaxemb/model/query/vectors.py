@@ -80,7 +80,8 @@ def _from_ngrams(subwords: Subwords, words: list[str]) -> tuple[np.ndarray, np.n
 def _as_list(words: Iterable[Token]) -> list[str]:
     if isinstance(words, bytes) or getattr(words, "ndim", 1) != 1:
         raise WrongTypeError(f"words must be strings or whole numbers, not {words!r:.60}")
-    return [word if type(word) is str else as_word(word) for word in words]
+    listed: list[Any] = list(words)
+    return listed if set(map(type, listed)) <= {str} else list(map(as_word, listed))
 
 
 @checked
