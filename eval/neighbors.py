@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import jaxemb
 from jaxemb.checks import Count, Range, Several
 from jaxemb.commands.output import format_score, print_json, print_table
 from jaxemb.commands.runner import DEFAULT_MODEL, run
 from jaxemb.model.model import Model
 from jaxemb.model.query.neighbors import neighbors
 from jaxemb.model.query.senses import Sense, list_senses, parse_sense
-from jaxemb.model.query.synonyms import synonyms
 from jaxemb.model.storage.folder import load
 
 
@@ -69,7 +69,7 @@ def _describe(model: Model, query: str, find: Any) -> dict[str, Any]:
 
     record = {"word": query, "in_vocabulary": word in model, "neighbors": nearest(number)}
     names = "synonym", "kind", "score", "evidence"
-    pairs = synonyms(model, query) if model.thesaurus else []
+    pairs = jaxemb.synonyms(model, query) if model.thesaurus else []  # Its import takes time.
     record["synonyms"] = [{name: getattr(pair, name) for name in names} for pair in pairs]
     senses = list_senses(model, word) if model.senses and word in model else []
     if number is not None:

@@ -3,7 +3,7 @@
 import inspect
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cache, partial, wraps
@@ -141,10 +141,8 @@ def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Resu
     """Check a public function's arguments. What a collection holds is left to the function."""
     names, hints = list(inspect.signature(function).parameters), hints_of(function)
     # Most arguments are of the very class that is named, and queries take microseconds.
-    plain = {
-        name: (hint, *get_args(hint)) if get_origin(hint) in (Union, UnionType) else (hint,)
-        for name, hint in hints.items()
-    }
+    plain = {name: _plain_types(hint) for name, hint in hints.items()}
+    leading = [plain.get(name, set()) for name in names]
 
     def fitted(name: str, value: Any) -> Any:
         if name not in hints or type(value) in plain[name]:
@@ -153,7 +151,16 @@ def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Resu
 
     @wraps(function)
     def wrapper(*args: Any, **kwargs: Any) -> Result:
+        if not kwargs and all(map(operator.contains, leading, map(type, args))):
+            return function(*args, **kwargs)
         named = {name: fitted(name, value) for name, value in kwargs.items()}
         return function(*map(fitted, names, args), *args[len(names) :], **named)
 
     return wrapper
+
+
+def _plain_types(hint: Any) -> set[Any]:
+    """Types whose every value fits."""
+    if get_origin(hint) in (Union, UnionType):
+        return set().union(*map(_plain_types, get_args(hint)))
+    return {list, tuple} if get_origin(hint) is Iterable else {hint} - {float}

@@ -90,6 +90,19 @@ def senses(folder: Path) -> Work:
     return work
 
 
+def phrases(folder: Path) -> Work:
+    """Two passes, for phrases of up to four words."""
+    from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
+
+    def work() -> None:
+        lines: Any = [line.split() for line in (folder / "tokens.txt").open(encoding="utf-8")]
+        for _ in range(2):
+            found = Phrases(lines, min_count=10, connector_words=ENGLISH_CONNECTOR_WORDS).freeze()
+            lines = list(found[lines])
+
+    return work
+
+
 def tag(folder: Path) -> Work:
     from nltk.corpus import wordnet
     from nltk.wsd import lesk

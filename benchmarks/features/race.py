@@ -32,23 +32,24 @@ class Feature(NamedTuple):
     call: Work | None
     command: str | None
     peer: str | None
-    """A job of `feature_peers`, with any argument."""
+    """A job of `peers.py`, with any argument."""
 
 
-def main(corpus: list[Path], only: str = "", seed: int = 0) -> None:
+def main(corpus: list[Path], leave_out: tuple[str, ...] = (), seed: int = 0) -> None:
     """Time every feature from Python and as a cold command, each beside a peer's same job.
 
     A notebook makes the same calls as Python.
 
     Args:
         corpus: Files of plain English text. Each gets a table.
-        only: Time only the features whose names hold this.
+        leave_out: Do not time the features whose names hold any of these.
         seed: For every stage.
     """
     for path in corpus:
         with tempfile.TemporaryDirectory() as scratch:
             features = _features(path, Path(scratch), jax.random.key(seed))
-            rows = [_time(each, Path(scratch)) for each in features if only in each.name]
+            wanted = (f for f in features if not any(word in f.name for word in leave_out))
+            rows = [_time(each, Path(scratch)) for each in wanted]
         print_table([path.name, "Python", "peer", "speed", "command", "peer", "speed"], rows)
         print()
 
@@ -138,6 +139,15 @@ def _training(folder: Path, key: jax.Array) -> Iterator[Feature]:
         partial(jaxemb.tag, jaxemb.load(folder / "split"), short),
         f"tag --model {folder}/split --corpus {folder}/short.txt",
         "tag",
+    )
+    corpus = jaxemb.encode_corpus(text)
+    find = partial(jaxemb.train_thesaurus, key, model, corpus, progress=False)
+    yield Feature("thesaurus", find, f"thesaurus {start} {reading} --out {folder}/out", None)
+    yield Feature("phrases", partial(jaxemb.list_phrases, text), f"phrases {reading}", "phrases")
+    lines = lines_of(folder)
+    halves = {"first": lines[: len(lines) // 2], "second": lines[len(lines) // 2 :]}
+    yield Feature(
+        "compare", partial(jaxemb.compare, jaxemb.load(folder / "split"), halves), None, None
     )
     compress = partial(jaxemb.train_autoencoder, key, model, progress=False)
     yield from stage("small", compress, f"autoencoder {start}", "compress")
