@@ -88,7 +88,10 @@ def score_runs(text: Text, levels: list[Runs]) -> Found:
         scores *= _placement(runs, words) * _shape(runs, words)
         scores *= runs.counts / (runs.counts + _TRUSTED_COUNT)
         parts = np.pad(runs.words, [(0, 0), (0, MAX_PHRASE_WORDS - length)], constant_values=-1)
-        found.append(Found(parts, runs.counts, scores).take(~words.is_odd[runs.words].any(axis=1)))
+        # Not even a lexicon makes a term of function words alone, as WordNet does of `in this`.
+        is_out = words.is_connector[runs.words].all(axis=1) & (scores == 0)
+        is_out |= words.is_odd[runs.words].any(axis=1)
+        found.append(Found(parts, runs.counts, scores).take(~is_out))
     return Found(*map(np.concatenate, zip(*found, strict=True)))
 
 
