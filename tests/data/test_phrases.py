@@ -132,10 +132,8 @@ def test_listed_phrases_are_kept_however_rare_and_missing_ones_are_counted():
 
 
 def test_a_lexicons_phrases_are_added_if_they_are_frequent(prose):
-    config = PhrasesConfig(
-        lexicon=["randomly_assigned", "the noun1 verb1", "heart attack", "of the"]
-    )
-    assert [each.term for each in list_phrases(prose, config)[4:]] == ["randomly assigned"]
+    config = PhrasesConfig(lexicon=["a_life", "the noun1 verb1", "heart attack", "of the"])
+    assert [each.term for each in list_phrases(prose, config)[4:]] == ["a life"]
 
 
 def test_the_readings_of_a_corpus(prose):

@@ -200,9 +200,13 @@ class _Spelt(NamedTuple):
 
 
 def _keep_pieces(pieces: pa.Array, tokenizer: Tokenizer) -> _Spelt:
-    normalized = [tokenizer.normalize(piece) for piece in pieces.to_pylist()]
-    tokens = strings([token for token in normalized if token])
-    sizes = np.array([bool(token) for token in normalized], np.intp)
+    """Each is one token. Those in ASCII need only lower case."""
+    is_other = pc.invert(pc.string_is_ascii(pieces))
+    others = strings(list(map(tokenizer.normalize, pieces.filter(is_other).to_pylist())))
+    tokens = pc.ascii_lower(pieces, memory_pool=POOL) if tokenizer.lowercase else pieces
+    tokens = pc.replace_with_mask(tokens, is_other, others, memory_pool=POOL)
+    is_filled = np.array(pc.not_equal(tokens, ""))
+    tokens, sizes = tokens.filter(is_filled), is_filled.astype(np.intp)
     before, after = np.zeros(len(tokens), np.uint8), np.zeros(len(pieces), np.uint8)
     return _Spelt(tokens, starts_of(sizes), sizes, before, after)
 
