@@ -15,3 +15,17 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
     assert names["model"].dim == 32
     assert names["gradient"].inputs.any()
     assert (tmp_path / "models" / "mine" / "model.json").exists()
+
+
+def test_every_link_leads_to_a_heading():
+    def anchors(page):
+        titles = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+        return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    broken = []
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert not broken

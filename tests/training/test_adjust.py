@@ -12,6 +12,7 @@ from jaxemb.data.lexicon.relations import relate
 from jaxemb.errors import UnsuitableError
 from jaxemb.evaluation.synonyms import cross_validate
 from jaxemb.model.storage.store import stored_bytes
+from jaxemb.model.thesaurus import Thesaurus
 from jaxemb.training.adjust.pulls import Sampler, plain_pulls
 from jaxemb.training.pipeline import finetune_if_it_helps
 from tests import planted
@@ -209,3 +210,13 @@ def test_a_word_outside_the_lexicon_follows_its_neighbour():
     lexicon, settings = lexicon.without(["w1999"]), {"steps": 1, "weigh_pairs": False}
     left, carried = (tune(model, lexicon, carry=carry, **settings) for carry in (0, 1))
     assert jaxemb.similarity(carried, "w1999", "w1") > jaxemb.similarity(left, "w1999", "w1") + 0.1
+
+
+def test_a_thesaurus_serves_where_wordnet_does_not_fit(model, words):
+    a, b = words[0, :2].tolist()
+    with pytest.raises(UnsuitableError, match="barely overlaps"):
+        tune(model, None)
+    found = replace(model, thesaurus=Thesaurus.of([jaxemb.Pair(a, b, "synonym", 0.9, "", True)]))
+    tuned = tune(found, None)
+    assert jaxemb.neighbors(tuned, a, 1)[0][0] == b != jaxemb.neighbors(model, a, 1)[0][0]
+    assert tuned.thesaurus is found.thesaurus

@@ -109,7 +109,7 @@ def similarity_matrix(
 
 def looks_like(word: str, other: str) -> bool:
     """Whether `other` holds the word, or 4 of its letters in a row that are most of the shorter."""
-    word, other = word.casefold(), other.casefold()
+    word, other = (each.casefold().replace("_", " ") for each in (word, other))
     size = max(4, math.ceil(0.6 * min(len(word), len(other))))
     if len(word) > 2 and word in other:
         return True
