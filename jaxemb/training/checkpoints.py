@@ -83,8 +83,6 @@ class Checkpoints:
         """`identity` is what must be the same for a run to resume from this state."""
         return Checkpoint(self, self.folder / f"state-{name}", json.loads(json.dumps(identity)))
 
-    slot = named
-
     def is_due(self) -> bool:
         return time.monotonic() >= self._due
 
@@ -120,9 +118,6 @@ class Checkpoint:
         started, manifest = time.monotonic(), {"identity": self._identity, "figures": figures}
         store.write(self._folder, _FORMAT, manifest, {n: np.asarray(a) for n, a in arrays.items()})
         self.owner.note_save(time.monotonic() - started)
-
-
-Slot = Checkpoint
 
 
 def fingerprint(subject: Corpus | Model) -> str:

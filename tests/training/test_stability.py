@@ -19,7 +19,7 @@ def assert_sound(model, words, purity=0.95):
         {"learning_rate": 0.25},
         {"learning_rate": 0.5, "max_ngram": 0},
         {"replicas": 8},
-        {"learning_rate": 0.25, "dim": 300, "replicas": 8},
+        {"learning_rate": 0.25, "dim": 300, "replicas": 8, "epochs": 2},
         {"window": 15, "negatives": 20, "epochs": 2},
     ],
     ids=str,

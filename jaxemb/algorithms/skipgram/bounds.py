@@ -12,8 +12,9 @@ also has a block w r I between u and v, which does not shrink with |v|: so |v|^2
 1. A decay d adds rate w d for each positive pair. With s = 1 / max(1, h / 2), s h <= 2.
 
 Replicas. Steps of total load H leave exp(-H) of an error, so a replica's change to a row has the
-load a = 1 - exp(-H). With s = 1 / max(1, sum(a) / 1.5), s sum(a) <= 1.5: rare rows get the sum of
-the replicas' changes, and hot rows 1.5 times their mean. The mean itself learns too slowly.
+load a = 1 - exp(-H). With s = 1 / max(1, sum(a) / m), s sum(a) <= m: rare rows get the sum of the
+replicas' changes, and hot rows m times their mean. The mean itself learns too slowly, and the more
+so the more replicas there are, so m = 2 - 1 / replicas, up to 1.9.
 
 N-grams. Row g gets s_g times the summed changes of its words, and a word is the mean of its rows.
 So the words' errors are mixed by a non-negative matrix with row sums mean_g(s_g load_g), where
@@ -100,9 +101,9 @@ def step_scale(load: jax.Array) -> jax.Array:
     return 1 / jnp.maximum(1, load / 2)
 
 
-def replica_scale(load: jax.Array) -> jax.Array:
+def replica_scale(load: jax.Array, replicas: int) -> jax.Array:
     """The scale of the replicas' summed changes to a row."""
-    return 1 / jnp.maximum(1, load / 1.5)
+    return 1 / jnp.maximum(1, load / min(2 - 1 / replicas, 1.9))
 
 
 def ngram_scale(load: jax.Array) -> jax.Array:

@@ -185,10 +185,10 @@ class Weights(NamedTuple):
 
 def _weigh(table: tuple[Sequence[jax.Array], Sequence[jax.Array]]) -> Weights:
     """From each replica's loads and moments."""
-    step_loads, moments = table
+    step_loads, moments = jnp.vstack(table[0]), table[1]
     bands = bounds.find_bands(reduce(jnp.add, moments))
-    loads = bounds.round_loads(jnp.vstack(step_loads), bands).sum(axis=0)
-    scales = bounds.replica_scale(loads)
+    loads = bounds.round_loads(step_loads, bands).sum(axis=0)
+    scales = bounds.replica_scale(loads, len(step_loads))
     return Weights(bands, scales, scales * loads)
 
 

@@ -28,12 +28,12 @@ from jaxemb.training.pretrain import continuing
 _MIN_SUBSAMPLE_COUNT = 10
 
 # N-grams and replicas hear of each other only between rounds, so a run needs enough of them.
-_MIN_ROUNDS_PER_REPLICA = 32
+_MIN_ROUNDS, _MIN_ROUNDS_PER_REPLICA = 64, 16
 _MIN_ROUND_TOKENS = 2048
 # The n-gram work is per distinct word, so it pays to make a round this long.
 _ROUND_TOKENS_PER_REPLICA = 250_000
 # With less to do, a replica costs more to merge than it saves, and the vectors are worse.
-_MIN_TOKENS_PER_REPLICA = 30_000
+_MIN_TOKENS_PER_REPLICA = 60_000
 _MAX_DEFAULT_THREADS = 16
 _MAX_LANES, _MIN_STEPS = 512, 48
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -210,10 +210,9 @@ def _replicas(asked: int | None, run_tokens: float) -> int:
 
 
 def _round_tokens(run_tokens: float, replicas: int, words: int) -> int:
-    replicas = max(2, replicas)  # One replica still has n-grams to keep up to date.
-    longest = run_tokens / (_MIN_ROUNDS_PER_REPLICA * replicas)
+    longest = run_tokens / max(_MIN_ROUNDS, _MIN_ROUNDS_PER_REPLICA * replicas)
     # Some of a round's work grows with the vocabulary, so the round grows too.
-    enough = max(_ROUND_TOKENS_PER_REPLICA, words // 2) * replicas
+    enough = max(_ROUND_TOKENS_PER_REPLICA, words // 2) * max(2, replicas)
     return int(max(_MIN_ROUND_TOKENS, min(longest, enough)))
 
 
