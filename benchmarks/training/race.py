@@ -23,6 +23,7 @@ def main(
     analogies: str | None = "analogies",
     runs: int = 3,
     work: Path = Path("runs"),
+    peers_python: Path | None = None,
     settings: Settings = Settings(),
 ) -> None:
     """Race jaxemb against its peers: time, peak memory, model size and quality.
@@ -34,9 +35,10 @@ def main(
         analogies: Analogy questions, or None.
         runs: Quality is the mean of this many. The first is timed, and is always run afresh.
         work: Holds the tokens and each run's vectors. Peers' untimed runs are reused.
+        peers_python: The interpreter that has the peers, if it is not this one.
         settings: The same for every trainer.
     """
-    judge, track = Judge(data, analogies), Track(corpus, work)
+    judge, track = Judge(data, analogies), Track(corpus, work, peers_python)
     costs, models = {}, []
     for trainer in trainers:
         try:

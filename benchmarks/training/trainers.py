@@ -55,8 +55,10 @@ class TrainerFailed(Exception):
 class Track:
     """A corpus, its tokens for the peers, and a folder of finished runs."""
 
-    def __init__(self, corpus: Sequence[Path], work: Path) -> None:
-        self._corpus = [str(path) for path in corpus]
+    def __init__(
+        self, corpus: Sequence[Path], work: Path, peers_python: Path | None = None
+    ) -> None:
+        self._corpus, self._peers_python = [str(path) for path in corpus], peers_python
         work.mkdir(parents=True, exist_ok=True)
         draft, digest, tokenizer = work / "tokens.txt", hashlib.sha256(), jaxemb.Tokenizer()
         with draft.open("wb") as file:
@@ -89,13 +91,14 @@ class Track:
         options = asdict(settings) | {"seed": seed}
         kept = self.path(trainer, settings, seed)
         with tempfile.TemporaryDirectory(dir=self._folder) as folder:
-            cost = measure(self._command(trainer, folder, options), Path(folder))
+            python = None if trainer.startswith("jaxemb") else self._peers_python
+            cost = measure(self._command(trainer, folder, options), Path(folder), python)
             if trainer.startswith("jaxemb"):
                 shutil.rmtree(kept, ignore_errors=True)
                 shutil.copytree(folder, kept)
             else:
                 exported = Path(folder, "vectors.npz")
-                _python(_HERE / "peers.py", "export", trainer, folder, exported)
+                _python(_HERE / "peers.py", "export", trainer, folder, exported, python=python)
                 keep_vectors(exported, kept)
         return cost
 
@@ -119,9 +122,11 @@ class Track:
         return [_HERE / "peers.py", "train", trainer, self._tokens, folder, settings]
 
 
-def measure(arguments: Sequence[object], folder: Path) -> Cost:
+def measure(arguments: Sequence[object], folder: Path, python: Path | None = None) -> Cost:
     """What it costs Python to run with these arguments, and write a model in the folder."""
-    measured = json.loads(_python(_HERE.parent / "measure.py", sys.executable, *arguments))
+    measured = json.loads(
+        _python(_HERE.parent / "measure.py", python or sys.executable, *arguments)
+    )
     size = sum(file.stat().st_size for file in folder.iterdir())
     return Cost(measured["seconds"], measured["peak_bytes"], size)
 
@@ -134,8 +139,10 @@ def keep_vectors(exported: Path, folder: Path) -> None:
         jaxemb.save(jaxemb.Model(vocabulary, arrays["vectors"]), folder)
 
 
-def _python(*arguments: object) -> str:
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+def _python(*arguments: object, python: Path | None = None) -> str:
+    done = subprocess.run(
+        [python or sys.executable, *map(str, arguments)], capture_output=True, text=True
+    )
     if done.returncode:
         raise TrainerFailed(done.stderr.strip().rpartition("\n")[2])
     return done.stdout
