@@ -21,6 +21,8 @@ def test_the_notebook_runs_and_its_loop_matches_pretrain(tmp_path, monkeypatch, 
     assert own == pytest.approx(stock, abs=0.04)
     assert own != changed > 0.25
     assert names["changed"].history[0].settings["loss"] == "margin_loss"
+    assert "soviet union" in names["with_phrases"]
+    assert {change.word for change in names["changes"]} == {"economy", "security"}
     assert names["jax"].devices()[0].device_kind in capsys.readouterr().out.splitlines()[0]
 
 
