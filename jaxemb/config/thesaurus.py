@@ -24,8 +24,8 @@ class ThesaurusConfig(Settings):
 class MiningConfig(Settings):
     """Which of the pairs that were found are offered."""
 
-    min_score: Annotated[float, Range(0, 1)] = 0.1
-    """The lowest score of a pair."""
+    min_score: Annotated[float, Range(0, 1)] = 0.2
+    """The lowest score of a pair. None below 0.1 is kept."""
     per_word: Annotated[int, Range(1, 100)] = 5
     """The most pairs that are offered for a term. Its misspellings do not count."""
     top: Annotated[int | None, Range(1, 2**31 - 1)] = None

@@ -47,7 +47,9 @@ def lines(words):
             noun += " and " + (twin(noun) if at < TWINS + SIBLINGS else nouns[at ^ 1])
         first, last = generator.choice(others, 2)
         found.append(f"{first} {companions[at, 0, left]} {noun} {companions[at, 1, right]} {last}.")
-    return found + PROSE
+    for at, line in enumerate(PROSE):  # Far apart, as if by many authors.
+        found.insert(at * 997 % len(found), line)
+    return found
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxemb.algorithms.ranking import OPPOSITE, OTHER, RELATED, SYNONYM
-from jaxemb.data.lexicon.sheets import LIKELY, Kind, Pair
+from jaxemb.algorithms.ranking import OPPOSITE, OTHER, SYNONYM
+from jaxemb.data.lexicon.sheets import Kind, Pair
 from jaxemb.model.mining.candidates import NEIGHBORS, Candidates, keys_of, propose
 from jaxemb.model.mining.dictionary import Dictionary
 from jaxemb.model.mining.evidence import Evidence, Usage, measure
@@ -16,8 +16,8 @@ from jaxemb.model.mining.review import Verdict, verdict_ids
 from jaxemb.model.mining.terms import Terms
 from jaxemb.model.model import Model
 
-MIN_SCORE = 0.05
-_SURE = {"synonym": 0.92, "spelling": 0.7, "abbreviation": 0.8, "misspelling": 1}
+MIN_SCORE = 0.1
+_SURE = {"synonym": 0.96, "spelling": 0.85, "abbreviation": 0.85, "misspelling": 1}
 _NAME_SHARE = 0.75
 _MANY = 4
 
@@ -75,15 +75,17 @@ def judge(found: Survey, weights: Weights) -> list[Pair]:
         is_counted = "text cosine" in found.evidence and _are_joined(*spelt)  # As a compound.
         if not is_counted and (is_listed[at] or not _is_prefixed(*spelt)):
             groups.setdefault(frozenset((terms.stems[first], terms.stems[second])), []).append(at)
-    judged = []
+    judged, offered = [], {key for key, ats in groups.items() if scores[ats[0]] >= MIN_SCORE}
     for (first, second), (best, *others) in groups.items():
-        score = float(scores[best])
-        if set(first) & set(second):
-            # Phrases that share a word are as alike as the rest of them. If that is offered, it
-            # is rule enough; if it is not even a candidate, they are most likely siblings.
-            rest = groups.get(frozenset(_rests(first, second)))
-            is_repeat = rest and scores[rest[0]] >= min(LIKELY, score / 2)
-            score *= 0 if is_repeat or not all(_rests(first, second)) else 0.7 if rest else 0.15
+        score, rests = float(scores[best]), _rests(first, second)
+        swaps = [frozenset(zip(words)) for words in zip(first, second, strict=False)]
+        if len(first) == len(second) > 1 and all(len(s) == 1 or s in offered for s in swaps):
+            continue  # The words' own rules say it all.
+        if len(rests[0]) < len(first):
+            if frozenset(rests) in offered or not all(rests):
+                continue
+            # Phrases that share a word are only as alike as the rest of them.
+            score *= 1 if is_listed[best] else 0.6 if frozenset(rests) in groups else 0.2
         if score >= MIN_SCORE:
             # Of `films` and `movies` and the like, the shortest forms stand for all.
             close = [best, *(at for at in others if scores[at] > 0.7 * scores[best])]
@@ -97,14 +99,17 @@ def _trust(found: Survey, relations: np.ndarray) -> np.ndarray:
     terms, pairs, spelling = found.terms, found.candidates.pairs, found.candidates.spelling
     short, long = np.sort(terms.lengths[pairs]).T
     alike = spelling.prefix + spelling.suffix
-    # A lexicon lacks many true pairs, and lists many that hold only in a rare meaning.
-    trust = np.select([relations == OTHER, relations == RELATED], [0.4, 0.8], 1.0)
+    # A lexicon lacks most true pairs, so the ranker's chances are too low, if its evidence is whole.
+    is_english = terms.language == "english"
+    trust = np.full(len(pairs), 4.0 if is_english and "lists and" in found.evidence else 1.0)
+    trust[relations == OTHER] /= 2
+    # It also lists many pairs that hold only in a rare meaning.
     for at in np.flatnonzero(relations == SYNONYM).tolist():
-        trust[at] = 1 + 30 * found.dictionary.overlap(*terms.take(pairs[at])) ** 1.5
+        trust[at] *= 1 + 40 * found.dictionary.overlap(*terms.take(pairs[at])) ** 2
     # What is added to a word narrows it, though a lexicon may list `paper` for `newspaper`.
     is_extended = (alike == short) & (long - short >= 3) & ~_is_dotted(found)
-    trust[is_extended] = np.minimum(0.15 + trust[is_extended] / 40, 0.5)
-    if not found.dictionary.meanings:
+    trust[is_extended] = 0.15 * np.sqrt(trust[is_extended])
+    if not is_english:
         # The ranker learnt how English forms its words. Elsewhere, those that are half alike are
         # more often irregular forms, opposites or sibling compounds.
         trust[(2 * alike >= short) & (spelling.distance > 1)] *= 0.25

@@ -23,6 +23,7 @@ from jaxemb.model.model import Model
 from jaxemb.model.query.senses import list_senses, parse_sense, sense_vectors
 from jaxemb.model.thesaurus import Thesaurus
 
+_MIN_SCORE = 0.3
 _LOOKUPS: WeakKeyDictionary[Model, Callable[[str], list[Pair]]] = WeakKeyDictionary()
 
 
@@ -97,7 +98,7 @@ def _lookup(thesaurus: Thesaurus) -> Callable[[str], list[Pair]]:
     for pair in sorted(thesaurus.pairs, key=lambda pair: -pair.score):
         # A misspelling is nothing's synonym.
         for each in [pair] if pair.kind == "misspelling" else [pair, pair.reversed()]:
-            if each.score >= MiningConfig.min_score:
+            if each.score >= _MIN_SCORE:
                 found[stem(each.word)].append(each)
     return lambda term: list(found.get(stem(term), ()))
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ _WALL = marks.SENTENCE | marks.OPEN | marks.CLOSE
 _NEXT_LETTER, _INNER_LETTER, _INNER_START = 0.25, 0.45, 1.1
 _SKIPPED_WORD, _SKIPPED_SMALL_WORD, _SKIPPED_DIGIT = 1.0, 0.3, 0.8
 _USES_PER_DEFINITION = 60
+_DOCUMENT_TOKENS, _LONG_ENOUGH = 3000, 5
 _MIN_PUNCTUATION, _MAX_UNBRACKETED = 0.02, 150_000
 
 
@@ -37,9 +39,8 @@ class Definition(NamedTuple):
 
 def find_definitions(text: Text) -> list[Definition]:
     """Each `long form (LF)` and `LF (long form)`."""
-    lengths, found, offset = _lengths(text), list[Definition](), 0
-    for ids, marked in text.parts():
-        ids, marked = np.pad(ids, _MAX_WORDS, constant_values=-1), np.pad(marked, _MAX_WORDS)
+    lengths, found = _lengths(text), list[Definition]()
+    for offset, ids, marked in _padded_parts(text):
         opens = np.flatnonzero((marked & marks.OPEN > 0) & (ids >= 0))
         after = opens[:, None] + np.arange(1, _MAX_WORDS)
         is_end = (marked[after] & (marks.CLOSE | marks.CLAUSE) > 0) | (ids[after] < 0)
@@ -60,12 +61,11 @@ def find_definitions(text: Text) -> list[Definition]:
             is_loose = bool(is_upper[place : place + len(inside)].any())
             match = _explain(" ".join(inside), before, is_loose) if holds_short[at] else None
             if match:
-                found.append(Definition(" ".join(inside), *match, offset + place - _MAX_WORDS))
+                found.append(Definition(" ".join(inside), *match, offset + place))
             elif follows_short[at] and before:
                 match = _explain(before[-1], inside, True)
                 if match and match[0] == " ".join(inside) and match[1] <= 1:
-                    found.append(Definition(before[-1], *match, offset + place - 1 - _MAX_WORDS))
-        offset += len(ids) - 2 * _MAX_WORDS
+                    found.append(Definition(before[-1], *match, offset + place - 1))
     return found
 
 
@@ -74,20 +74,28 @@ def _find_unbracketed(text: Text) -> list[Definition]:
     lengths, counts = _lengths(text), np.append(text.counts, [0, 0])
     may_be_short = (lengths >= 2) & (lengths <= 5) & (counts >= 2) & (counts <= 2000)
     found, room = list[Definition](), _MAX_UNBRACKETED
-    for ids, marked in text.parts():
-        ids, marked = np.pad(ids, _MAX_WORDS, constant_values=-1), np.pad(marked, _MAX_WORDS)
+    for offset, ids, marked in _padded_parts(text):
         places = np.flatnonzero(may_be_short[ids])[:room]
-        for before, (short, *_) in _windows(text, ids, marked, places):
+        windows = _windows(text, ids, marked, places)
+        for place, (before, (short, *_)) in zip(places.tolist(), windows, strict=True):
             is_close = before and before[-1].rpartition("-")[2][:1] in short[1:]
             match = _explain(short, before, False) if is_close else None
             if match and match[1] <= _INNER_LETTER * (len(short) > 2) and " " in match[0]:
-                found.append(Definition(short, *match, -1))
+                found.append(Definition(short, *match, offset + place))
         if not (room := room - len(places)):
             break
     # Chance gives a common word the initials of its neighbours now and then.
     times = Counter(each[:2] for each in found)
     uses = _uses(text, {each.short for each in found})[0]
     return [each for each in found if times[each[:2]] >= max(2, 0.03 * uses[each.short])]
+
+
+def _padded_parts(text: Text) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Each part's place in the text, and its ids and marks with room for a window at each end."""
+    offset = -_MAX_WORDS
+    for ids, marked in text.parts():
+        yield offset, np.pad(ids, _MAX_WORDS, constant_values=-1), np.pad(marked, _MAX_WORDS)
+        offset += len(ids)
 
 
 def _lengths(text: Text) -> np.ndarray:
@@ -189,12 +197,12 @@ def find_abbreviations(text: Text, terms: Terms, dictionary: Dictionary) -> list
         meaning = "".join(word[:5] for word in terms.stem(each.long))
         meanings[each.short[:-1] if is_plural else each.short][meaning].append(each)
 
-    pairs = []
+    pairs, novelty = [], _novelty(meanings)
     for short, groups in meanings.items():
         # Capitals that come and go show another word that is spelt the same: WHO and who.
         as_written = (upper[short] + 1) / (uses[short] + 1) if upper[short] else 1
         is_word = as_written < 0.8 or (not upper[short] and dictionary.knows(short))
-        total = sum(map(len, groups.values()))
+        total, witnesses = (sum(map(size, groups.values())) for size in (len, _witnesses))
         # One that is used far more than it is defined probably has a meaning that needs no saying.
         trust = 0.98 * min(1, _USES_PER_DEFINITION * total / max(1, uses[short])) ** 0.25
         trust *= min(as_written, 0.4 if is_word else 1) ** 0.5
@@ -204,14 +212,36 @@ def find_abbreviations(text: Text, terms: Terms, dictionary: Dictionary) -> list
             own = [each for each in group if each.short == short] or group
             long, _ = Counter(each.long for each in own).most_common(1)[0]
             times, cost = len(group), min(each.cost for each in own if each.long == long)
-            doubt = 0.5 + 0.3 * cost + (len(short) <= 2) + 3 * (len(short) == 1)
-            score = trust * times / (total + doubt)
+            doubt = novelty[min(len(short), _LONG_ENOUGH)] + 0.3 * cost + 0.2
+            score = trust * _witnesses(group) / (witnesses + doubt)
             evidence = f"defined {'once' if times == 1 else f'{times:,} times'}"
             evidence += f", and {total - times:,} otherwise" * (total > times)
             evidence += "; also an ordinary word" * is_word
             is_ambiguous = is_word or is_stemmed_away or times < 0.9 * total or len(short) <= 2
             pair = Pair(
-                short, long, "abbreviation", score, evidence, score >= 0.7 and not is_ambiguous
+                short, long, "abbreviation", score, evidence, score >= 0.6 and not is_ambiguous
             )
             pairs.append(pair._replace(word_count=uses[short], synonym_count=times))
     return pairs
+
+
+def _witnesses(group: list[Definition]) -> int:
+    """Definitions that stand close together are one author's, and count once."""
+    return 1 + sum(b.place - a.place > _DOCUMENT_TOKENS for a, b in pairwise(group))
+
+
+def _novelty(meanings: Mapping[str, Mapping[str, list[Definition]]]) -> dict[int, float]:
+    """For each length of short form, the odds that two authors mean different things by one.
+
+    These are the odds against a meaning that is defined once, in this very text.
+    """
+    repeated, differing = Counter[int](), defaultdict[int, float](float)
+    for short, groups in meanings.items():
+        sizes = list(map(_witnesses, groups.values()))
+        if (total := sum(sizes)) > 1:
+            repeated[length := min(len(short), _LONG_ENOUGH)] += 1
+            differing[length] += 1 - sum(n * (n - 1) for n in sizes) / (total * (total - 1))
+    return {
+        n: min(2, (differing[n] + 1) / (repeated[n] - differing[n] + n)) + 2 * (n == 1)
+        for n in range(1, _LONG_ENOUGH + 1)
+    }

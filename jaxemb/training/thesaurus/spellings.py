@@ -61,9 +61,9 @@ def find_compounds(
         counts = with_space + with_hyphen, tokens[closed]
         # Words that meet by chance, as `car pet` may, are rare beside the word that they spell.
         support = min(counts) * (1 + (with_hyphen > 0)) * min(1, 20 * counts[0] / counts[1]) ** 0.5
-        score = 0.97 * (support + 0.5) / (support + 1.3) * _agreement(terms, closed, written)
+        score = 0.98 * support / (support + 1) * _agreement(terms, closed, written)
         evidence = f"written apart {counts[0]:,} times, and joined {counts[1]:,}"
-        pair = Pair(written, closed, "spelling", score, evidence, score >= 0.7)
+        pair = Pair(written, closed, "spelling", score, evidence, score >= 0.6)
         pair = pair._replace(word_count=counts[0], synonym_count=counts[1])
         pair = pair._replace(one_way=max(counts) >= _ONE_WAY_RATIO * min(counts))
         pairs.append(pair if counts[0] <= counts[1] else pair.reversed())
@@ -130,7 +130,7 @@ def find_misspellings(
             - 0.3 * (len(word) - 7)
             + 2 * (not is_easy_slip(word, right))
         )
-        score = (0.85 if dictionary.meanings else 0.65) / (1 + np.exp(doubt))
+        score = (0.78 if dictionary.meanings else 0.6) / (1 + np.exp(doubt))
         evidence = "one letter off, and between the same words"
         pair = Pair(word, right, "misspelling", float(score), evidence, bool(score >= 0.7), True)
         pairs.append(pair._replace(word_count=count, synonym_count=int(terms.counts[meant[place]])))
