@@ -3,8 +3,8 @@
 Makes the ranker's weights that ship, from WordNet and public English text.
 """
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import jax
@@ -15,6 +15,7 @@ import jaxemb
 from jaxemb.algorithms import ranker
 from jaxemb.algorithms.ranking import OTHER, SYNONYM
 from jaxemb.commands.runner import run
+from jaxemb.data.lexicon.relations import fold_positions
 from jaxemb.model.mining.dictionary import UNJUDGED
 from jaxemb.model.mining.evidence import Evidence
 from jaxemb.model.mining.judging import Survey
@@ -24,9 +25,9 @@ from jaxemb.training.thesaurus.fitting import BATCH_SIZE, SYNONYM_BOOST, harms
 from jaxemb.training.thesaurus.stage import gather
 
 WIDTH, STEPS, RATE, PULL = 48, 3000, 0.004, 3e-4
-FUNCTION_WORDS = 1000
+FUNCTION_WORDS, SMALL_LINES = 1000, 70_000
 # How often each source is hidden, so that the ranker can do without it.
-HIDDEN = {"outputs": 0.25, "capitals": 0.4, "lists": 0.2}
+HIDDEN = {"capitals": 0.4, "lists": 0.2}
 
 Lesson = tuple[Evidence, np.ndarray]
 """Of the judged pairs of one survey: their evidence and their relations."""
@@ -39,7 +40,7 @@ def _lemma(word: str) -> tuple[str, str]:
     return next(found, (word, ""))
 
 
-def lesson_of(found: Survey) -> Lesson:
+def lesson_of(found: Survey, is_held: np.ndarray) -> Lesson:
     """Inflected words are judged by their lemmas, which other languages have most need of."""
     terms, pairs, dictionary = found.terms, found.candidates.pairs, found.dictionary
     lemmas, forms = map(np.array, zip(*map(_lemma, terms.spelt), strict=True))
@@ -53,6 +54,7 @@ def lesson_of(found: Survey) -> Lesson:
     relations[found.is_name[pairs].any(axis=1) | (np.diff(ids[pairs])[:, 0] == 0)] = OTHER
     # WordNet has no pronouns or auxiliaries, and no two of them are synonyms.
     relations[(relations == UNJUDGED) & (pairs.max(axis=1) < FUNCTION_WORDS)] = OTHER
+    relations[is_held[pairs].any(axis=1) | is_held[ids[pairs]].any(axis=1)] = UNJUDGED
     rows = np.flatnonzero(found.candidates.is_found & (relations != UNJUDGED))
     return {name: values[rows] for name, values in found.evidence.items()}, relations[rows]
 
@@ -91,20 +93,29 @@ def write(weights: Weights, out: Path) -> None:
     np.savez_compressed(out, **arrays, **weights.params)  # type: ignore[arg-type]
 
 
-def main(corpora: tuple[Path, ...], out: Path = SHIPPED) -> None:
-    """Train a model on each corpus, and the ranker on its pairs, with the text and without.
+def surveys(corpora: Sequence[Path]) -> Iterator[tuple[Survey, np.ndarray]]:
+    """Of models of several sizes, with their text and without; and their terms' fold positions."""
+    phrases = jaxemb.PhrasesConfig(lexicon=tuple(sorted(jaxemb.wordnet_lexicon().words)))
+    encoders = [partial(jaxemb.encode_corpus, path, phrases=phrases) for path in corpora]
+    encoders.append(partial(jaxemb.encode_corpus, corpora[-1], max_documents=SMALL_LINES))
+    encoders.append(partial(jaxemb.encode_corpus, jaxemb.builtin_corpus(), phrases=phrases))
+    for encode in encoders:
+        model = jaxemb.pretrain(0, corpus := encode())
+        for text in corpus, None:
+            found = gather(model, text, jaxemb.ThesaurusConfig()).survey
+            yield found, fold_positions(model.vocabulary)
+
+
+def main(corpora: tuple[Path, ...], out: Path = SHIPPED, hold_out: float = 0) -> None:
+    """Train a model on each corpus, and the ranker on their pairs.
 
     Args:
-        corpora: English texts of several sizes and kinds. The built-in corpus is added.
+        corpora: Files of English text. The start of the last, and the built-in corpus, are added.
         out: Where to write the weights.
+        hold_out: Learn from no pair that holds a word of this share, to score on those words.
     """
-    key, lessons = jax.random.key(0), []
-    for source in (*corpora, jaxemb.builtin_corpus()):
-        corpus = jaxemb.encode_corpus(source, phrases=True)
-        model = jaxemb.pretrain(key, corpus)
-        for text in corpus, None:
-            lessons.append(lesson_of(gather(model, text, jaxemb.ThesaurusConfig()).survey))
-    write(learn(key, lessons), out)
+    lessons = [lesson_of(found, folds < hold_out) for found, folds in surveys(corpora)]
+    write(learn(jax.random.key(0), lessons), out)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """Propose pairs of terms widely: near neighbours, near spellings, and pairs that a text links."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from jaxemb.algorithms.arrays import unit
 from jaxemb.data.lexicon.relations import pair_keys
@@ -20,7 +20,7 @@ _TERMS_PER_CELL, _CELLS_PER_TARGET = 200, 10
 # A pair is proposed if the product of the two terms' ranks for each other is at most this.
 _MAX_RANK_PRODUCT = 42
 _MIN_COSINE = 0.35
-_MIN_INFLECTED, _INFLECTIONS = 10, 16
+_MIN_INFLECTED = 10
 
 
 class Neighborhoods(NamedTuple):
@@ -31,10 +31,11 @@ class Neighborhoods(NamedTuple):
     """[terms, NEIGHBORS] -1 for a term that was not looked up."""
     cosines: np.ndarray
 
-    def ranks(self, pairs: np.ndarray) -> np.ndarray:
-        """[pairs, 2] Where each term would stand among the other's nearest, from 1."""
-        limits = row_products(self.vectors, pairs)[:, None] + 1e-5
-        return 1 + np.stack([(self.cosines[ids] > limits).sum(axis=1) for ids in pairs.T], axis=1)
+    def ranks(self, ids: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+        """Where a term with each cosine would stand among the nearest of each id, from 1."""
+        limits = cosines + 1e-5
+        nearer = (column.take(ids) > limits for column in self.cosines.T.copy())
+        return sum(nearer, np.ones(len(ids), np.int16))
 
 
 class Candidates(NamedTuple):
@@ -43,24 +44,19 @@ class Candidates(NamedTuple):
     is_found: np.ndarray
     """[pairs] False if only a lexicon proposed the pair, so that it is no fair example."""
     spelling: Spelling
-    spaces: list[Neighborhoods]
+    spaces: Sequence[Neighborhoods]
     """By the model's vectors, and with a text, by those and the contexts' together."""
-    inflections: list[np.ndarray]
-    """For each of the commonest changes of ending, the pairs [n, 2] of forms that it makes."""
 
 
-def row_products(
-    vectors: np.ndarray, pairs: np.ndarray, others: np.ndarray | None = None
-) -> np.ndarray:
-    """[pairs] The first's row of `vectors` times the second's, which may be of `others`."""
-    others = vectors if others is None else others
-    parts = np.array_split(pairs, 1 + len(pairs) // 4096)
-    return np.concatenate([np.vecdot(vectors[part[:, 0]], others[part[:, 1]]) for part in parts])
+def row_products(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """[pairs] In pieces that stay in the cache."""
+    parts = np.array_split(pairs, 1 + len(pairs) // 1024)
+    return np.concatenate([np.vecdot(*vectors.take(part.T, axis=0)) for part in parts])
 
 
 def keys_of(pairs: np.ndarray) -> np.ndarray:
     """One number for each pair, in either order."""
-    return pair_keys(pairs.min(axis=1), pairs.max(axis=1))
+    return pair_keys(np.minimum(*pairs.T), np.maximum(*pairs.T))
 
 
 def propose(
@@ -80,41 +76,40 @@ def propose(
     others = np.concatenate([_one_edit_apart(terms), *linked])
     others = others[row_products(terms.vectors, others) > _MIN_COSINE]
     others, listed = (each[_are_usable(terms, each)] for each in (others, listed))
-    asked = np.unique(np.concatenate([common, others.ravel(), listed.ravel()]))
+    asked = np.flatnonzero(np.bincount(np.concatenate([common, others.ravel(), listed.ravel()])))
     both = [] if contexts is None else [np.hstack([terms.vectors, contexts]) / 2**0.5]
-    spaces = [_neighborhoods(terms, each, asked, common) for each in (terms.vectors, *both)]
 
-    found = [others.astype(np.int32)]
-    for space in spaces:
+    def search(vectors: np.ndarray) -> tuple[Neighborhoods, np.ndarray]:
+        space = _neighborhoods(terms, vectors, asked, common)
         near = np.stack([common.repeat(NEIGHBORS), space.ids[common].ravel()], axis=1)
-        near = near[near[:, 1] >= 0]
-        near = near[terms.families[near[:, 0]] != terms.families[near[:, 1]]]
-        is_short = terms.lengths[near].min(axis=1) <= 5
-        is_short[is_short] = compare_spelling(terms, near[is_short]).is_shortening
-        found.append(near[is_short | (space.ranks(near).prod(axis=1) <= _MAX_RANK_PRODUCT)])
-    found_keys = keys_of(np.concatenate(found))
-    keys = np.unique(np.concatenate([found_keys, keys_of(listed)]))
+        ranks = np.tile(np.arange(1, NEIGHBORS + 1), len(common))
+        ranks *= space.ranks(near[:, 1], space.cosines[common].ravel())
+        is_best_guide = contexts is None or vectors is not terms.vectors
+        is_chosen = ranks <= _MAX_RANK_PRODUCT // (1 if is_best_guide else 3)
+        # A short form is seldom among its long form's very nearest.
+        is_short = terms.initials[near[:, 0]] == terms.initials[near[:, 1]]
+        is_short &= np.minimum(*terms.lengths[near.T]) <= 5
+        is_chosen[is_short] |= compare_spelling(terms, near[is_short]).is_shortening
+        return space, near[is_chosen & (near[:, 1] >= 0)]
+
+    # Each search is many small products, which gain nothing from threads of their own.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(2) as pool:
+        spaces, nearest = zip(*pool.map(search, [terms.vectors, *both]), strict=True)
+    found = keys_of(np.concatenate([others, *nearest]))
+    keys, first_places = np.unique(np.concatenate([found, keys_of(listed)]), return_index=True)
     pairs = np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
     pairs = np.where(np.diff(terms.counts[pairs]) > 0, pairs[:, ::-1], pairs)
 
     # The stemmer misses some forms, but it shows which changes of ending make forms.
     forms = np.stack([np.arange(len(terms)), terms.families], axis=1)
     forms = forms[terms.is_plain & (forms[:, 0] != forms[:, 1]) & (terms.widths == 1)]
-    is_turned = [terms.spelt[first] > terms.spelt[second] for first, second in forms.tolist()]
-    forms = np.where(np.array(is_turned, bool)[:, None], forms[:, ::-1], forms)
     spelling = compare_spelling(terms, np.concatenate([pairs, forms]))
     edits, form_edits = np.split(spelling.edits, [len(pairs)])
     is_ending = (form_edits >= 0) & (spelling.suffix[len(pairs) :] == 0)
     endings = np.flatnonzero(np.bincount(form_edits[is_ending]) >= _MIN_INFLECTED)
     kept = np.flatnonzero(~np.isin(edits, endings) | spelling.is_shortening[: len(pairs)])
-    spelling, is_found = (
-        Spelling(*(each[kept] for each in spelling)),
-        np.isin(keys[kept], found_keys),
-    )
-    commonest = endings[np.argsort(-np.bincount(form_edits + 1)[endings + 1])[:_INFLECTIONS]]
-    return Candidates(
-        pairs[kept], is_found, spelling, spaces, [forms[form_edits == e] for e in commonest]
-    )
+    spelling = Spelling(*(each[kept] for each in spelling))
+    return Candidates(pairs[kept], first_places[kept] < len(found), spelling, spaces)
 
 
 def _are_usable(terms: Terms, pairs: np.ndarray) -> np.ndarray:
@@ -122,12 +117,16 @@ def _are_usable(terms: Terms, pairs: np.ndarray) -> np.ndarray:
 
 
 def _one_edit_apart(terms: Terms) -> np.ndarray:
-    """Words that are the same once each has lost at most a letter."""
-    groups = defaultdict(list)
-    for at in np.flatnonzero(terms.is_plain & (terms.lengths >= 5) & (terms.widths == 1)).tolist():
-        for key in shortenings(terms.spelt[at]):
-            groups[key].append(at)
-    pairs = [pair for ids in groups.values() if len(ids) > 1 for pair in combinations(ids[:6], 2)]
+    """Each word, with more frequent ones that are the same once each has lost at most a letter."""
+    first: dict[str, int] = {}
+    pairs = [
+        (other, at)
+        for at in np.flatnonzero(
+            terms.is_plain & (terms.lengths >= 5) & (terms.widths == 1)
+        ).tolist()
+        for key in shortenings(terms.spelt[at])
+        if (other := first.setdefault(key, at)) != at
+    ]
     return np.array(pairs, np.int64).reshape(-1, 2)
 
 

@@ -4,19 +4,26 @@ A cosine cannot tell a synonym from a sibling. These can: months, colours and br
 and in lists, while a synonym stands out from its crowd and takes its partner's place.
 """
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from jaxemb.algorithms.arrays import unit
-from jaxemb.model.mining.candidates import Candidates, keys_of, row_products
-from jaxemb.model.mining.terms import Terms, centred
+from jaxemb.model.mining.candidates import Candidates, Neighborhoods, keys_of, row_products
+from jaxemb.model.mining.terms import Terms
 
 Evidence = dict[str, np.ndarray]
 """[pairs] for each name. A name starts with its source, which a model or a text may lack."""
 
 _ENTRIES_AT_ONCE = 1 << 21
+_CAPITALS = "capital", "upper"
+# One pair's counts are few. All the pairs that differ in the same way, as by `un`, say more.
+_POOLED = {
+    "model": ("cosine", "rank_1"),
+    "text": ("contexts", "grammar_left", "grammar_right", "line_lift", "stretch_lift"),
+    "lists": ("and", "or"),
+}
 
 
 class Usage(NamedTuple):
@@ -27,11 +34,11 @@ class Usage(NamedTuple):
     family_counts: np.ndarray
     """Those of all a term's forms. These, the lists and the passages stand at a family's id."""
     profiles: dict[str, Any]
-    """Unit rows of PPMI with the words to the left, to the right, and two places away."""
+    """Unit rows of PPMI with the word to the left, and with the word to the right."""
     grammar: dict[str, np.ndarray]
     """The square roots of the shares of the commonest words, to the left and to the right."""
     contexts: np.ndarray
-    """The profiles, reduced to dense unit vectors."""
+    """Those and the words two places away, reduced to dense unit vectors."""
     links: dict[str, Any]
     """How often two terms follow each other, or have only a comma, `and`, `or` or `(` between."""
     passages: dict[str, Any]
@@ -40,46 +47,23 @@ class Usage(NamedTuple):
     """Shares of a term's occurrences, such as those with a capital."""
 
 
-def measure(
-    terms: Terms, candidates: Candidates, outputs: np.ndarray | None, usage: Usage | None
-) -> Evidence:
-    """`outputs` are skip-gram's context vectors, which know nothing of spelling."""
-    pairs = candidates.pairs
-    sources = {"model": _of_terms(terms, candidates) | _of_space(candidates, 0)}
-    # One pair's counts are few. All the pairs that differ in the same way, as by `un`, say more.
-    pooled = {"model": ["cosine", "rank_1"], "outputs": ["cosine"], "text": []}
-    if outputs is not None:
-        outputs = centred(outputs[: len(terms)])
-        meeting = [row_products(terms.vectors, each, outputs) for each in (pairs, pairs[:, ::-1])]
-        sources["outputs"] = {
-            "cosine": row_products(outputs, pairs),
-            "meeting": np.mean(meeting, axis=0),
-        } | _sides(own=np.vecdot(terms.vectors, outputs)[pairs])
-    if usage is not None:
-        sources["text"] = _of_usage(usage, pairs, terms.families) | _of_space(candidates, 1)
-        pooled["text"] = [
-            "contexts",
-            "grammar_left",
-            "grammar_right",
-            "clause_lift",
-            "line_lift",
-            "stretch_lift",
-        ]
-        if "and" in usage.links:
-            sources["lists"], pooled["lists"] = (
-                _of_lists(usage, terms.families[pairs]),
-                ["and", "or"],
-            )
-        if "capital" in usage.traits:
-            sources["capitals"] = _sides(
-                capital=usage.traits["capital"][pairs], upper=usage.traits["upper"][pairs]
-            )
+def measure(terms: Terms, candidates: Candidates, usage: Usage | None) -> Evidence:
+    pairs, is_found = candidates.pairs, candidates.is_found
+    with ThreadPoolExecutor(2) as pool:
+        spaces = pool.map(partial(_of_space, pairs), candidates.spaces)
+        sources = {"model": _of_terms(terms, candidates) | next(spaces)}
+        if usage is not None:
+            sources["text"] = _of_usage(usage, pairs, terms.families, pool) | next(spaces)
+            if "and" in usage.links:
+                sources["lists"] = _of_lists(usage, terms.families[pairs])
+            if "capital" in usage.traits:
+                sources["capitals"] = _sides(**{n: usage.traits[n][pairs] for n in _CAPITALS})
     edits = candidates.spelling.edits + 1
-    sizes = np.bincount(edits, candidates.is_found)[edits]
+    sizes = np.bincount(edits, is_found)[edits]
     sources["model"]["edit_count"] = np.log1p(sizes) * (edits > 0)
     for source, found in sources.items():
-        for name in pooled.get(source, ()):
-            excess = (found[name] - found[name][candidates.is_found].mean()) * candidates.is_found
+        for name in _POOLED.get(source, ()):
+            excess = (found[name] - found[name] @ is_found / max(1, is_found.sum())) * is_found
             found[f"edit_{name}"] = np.bincount(edits, excess)[edits] / (sizes + 2) * (edits > 0)
     return {
         f"{source} {name}": np.asarray(values, np.float32)
@@ -100,7 +84,11 @@ def _of_terms(terms: Terms, candidates: Candidates) -> Evidence:
     _, kin = np.unique(keys_of(terms.families[pairs]), return_inverse=True)
     parallel = np.bincount(kin, candidates.is_found)[kin] - candidates.is_found
     forms = np.bincount(terms.families)[terms.families[pairs]]
-    words = [set(stem) for stem in terms.stems]
+    shares_word, stems = np.zeros(len(pairs), bool), terms.stems
+    is_long = np.array([len(stem) > 1 for stem in stems])[pairs].any(axis=1)
+    shares_word[is_long] = [
+        not set(stems[a]).isdisjoint(stems[b]) for a, b in pairs[is_long].tolist()
+    ]
     is_whole = np.array([term in stem for term, stem in zip(terms.spelt, terms.stems, strict=True)])
     return {
         "distance": np.minimum(spelling.distance, 5),
@@ -111,7 +99,7 @@ def _of_terms(terms: Terms, candidates: Candidates) -> Evidence:
         "prefix_share": spelling.prefix / short,
         "suffix_share": spelling.suffix / short,
         "shortening": spelling.is_shortening,
-        "shared_word": np.array([not words[a].isdisjoint(words[b]) for a, b in pairs.tolist()]),
+        "shared_word": shares_word,
         "parallel": np.sqrt(np.minimum(1, parallel / forms.min(axis=1))),
     } | _sides(
         count=np.log(terms.counts[pairs]),
@@ -123,24 +111,17 @@ def _of_terms(terms: Terms, candidates: Candidates) -> Evidence:
     )
 
 
-def _of_space(candidates: Candidates, number: int) -> Evidence:
-    space, pairs = candidates.spaces[number], candidates.pairs
+def _of_space(pairs: np.ndarray, space: Neighborhoods) -> Evidence:
+    """Crowding: how far the two stand out from each other's neighbours."""
     cosine = row_products(space.vectors, pairs)
     crowds = space.cosines[:, 2:].mean(axis=1)
-    usual = np.median(crowds[space.ids[:, 0] >= 0])
-    first, second = space.ids.astype(np.int32)[pairs.T, :12]
-    # `went` lies from `go` as `walked` does from `walk`, though no stemmer knows it.
-    steps = [
-        np.subtract(*space.vectors[forms[:300].T]).mean(axis=0) for forms in candidates.inflections
-    ]
-    along = space.vectors @ unit(np.array([*steps, np.zeros_like(space.vectors[0])])).T
-    turn = np.abs(along[pairs[:, 0]] - along[pairs[:, 1]]).max(axis=1)
+    usual = np.median(crowds[crowds != 0]) if crowds.any() else 0
+    first, second = (space.ids[:, :12].T.take(ids, axis=1) for ids in pairs.T)
     return {
         "cosine": cosine - usual,
-        "inflection": turn / np.sqrt(2.02 - 2 * cosine),
-        "common_neighbors": sum((first == column[:, None]).sum(axis=1) for column in second.T),
+        "common_neighbors": sum((first == row).sum(axis=0, dtype=np.int8) for row in second),
     } | _sides(
-        rank=np.log(space.ranks(pairs)),
+        rank=np.log(np.stack([space.ranks(ids, cosine) for ids in pairs.T], axis=1)),
         crowd=crowds[pairs] - usual,
         # Distances as ratios, which mean the same in a small corpus and in a large one.
         lead=np.log((1.02 - crowds[pairs]) / (1.02 - cosine[:, None])),
@@ -149,20 +130,18 @@ def _of_space(candidates: Candidates, number: int) -> Evidence:
     )
 
 
-def _of_usage(usage: Usage, pairs: np.ndarray, families: np.ndarray) -> Evidence:
+def _of_usage(usage: Usage, pairs: np.ndarray, families: np.ndarray, pool: Executor) -> Evidence:
     kin, counts = families[pairs], usage.family_counts[families[pairs]] + 1
-    with ThreadPoolExecutor(2) as pool:
-        tasks = {n: pool.submit(_sparse_products, m, pairs) for n, m in usage.profiles.items()}
-        tasks |= {n: pool.submit(_sparse_products, m, kin) for n, m in usage.passages.items()}
+    tasks = {n: pool.submit(_sparse_products, m, pairs) for n, m in usage.profiles.items()}
+    tasks |= {n: pool.submit(_sparse_products, m, kin) for n, m in usage.passages.items()}
     found = {name: task.result() for name, task in tasks.items()}
     found |= _sides(family_count=np.log(counts))
     for name in usage.profiles:
         found[name] = np.sqrt(found[name])
     for name, holders in usage.passages.items():
         together, sizes = found.pop(name), np.diff(holders.indptr)[kin] + 1.0
-        found[f"{name}_lift"] = np.log(
-            (together + 0.5) / (sizes.prod(axis=1) / holders.shape[1] + 0.5)
-        )
+        expected = sizes.prod(axis=1) / holders.shape[1]
+        found[f"{name}_lift"] = np.log((together + 0.5) / (expected + 0.5))
         found[f"{name}_share"] = np.log((together + 0.3) / sizes.min(axis=1))
     found |= _sides(bursts=np.log((counts + 1) / sizes))
     found["contexts"] = row_products(usage.contexts, pairs)
@@ -170,7 +149,7 @@ def _of_usage(usage: Usage, pairs: np.ndarray, families: np.ndarray) -> Evidence
         found[f"grammar_{name}"] = -np.log(1.01 - row_products(shares, pairs))
     found |= _of_links(usage, pairs, "next", "near")
     traits = {name: np.sqrt(shares[pairs]) for name, shares in usage.traits.items()}
-    return found | _sides(**{n: v for n, v in traits.items() if n not in ("capital", "upper")})
+    return found | _sides(**{n: v for n, v in traits.items() if n not in _CAPITALS})
 
 
 def _of_lists(usage: Usage, pairs: np.ndarray) -> Evidence:

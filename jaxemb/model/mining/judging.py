@@ -14,7 +14,6 @@ from jaxemb.model.mining.evidence import Evidence, Usage, measure
 from jaxemb.model.mining.ranker import Weights
 from jaxemb.model.mining.review import Verdict, verdict_ids
 from jaxemb.model.mining.terms import Terms
-from jaxemb.model.model import Model
 
 MIN_SCORE = 0.1
 _SURE = {"synonym": 0.96, "spelling": 0.85, "abbreviation": 0.85, "misspelling": 1}
@@ -36,7 +35,6 @@ class Survey(NamedTuple):
 
 
 def survey(
-    model: Model,
     dictionary: Dictionary,
     top: int,
     usage: Usage | None = None,
@@ -52,7 +50,7 @@ def survey(
         candidates = propose(terms, top, listed, usage.contexts, linked)
         if "capital" in usage.traits:
             is_name = usage.traits["capital"] - usage.traits["upper"] > _NAME_SHARE
-    evidence = measure(terms, candidates, model.outputs, usage) if len(candidates.pairs) else {}
+    evidence = measure(terms, candidates, usage) if len(candidates.pairs) else {}
     return Survey(terms, dictionary, candidates, evidence, is_name)
 
 
@@ -99,7 +97,7 @@ def _trust(found: Survey, relations: np.ndarray) -> np.ndarray:
     terms, pairs, spelling = found.terms, found.candidates.pairs, found.candidates.spelling
     short, long = np.sort(terms.lengths[pairs]).T
     alike = spelling.prefix + spelling.suffix
-    # A lexicon lacks most true pairs, so the ranker's chances are too low, if its evidence is whole.
+    # A lexicon lacks most true pairs, so with whole evidence the ranker's chances are too low.
     is_english = terms.language == "english"
     trust = np.full(len(pairs), 4.0 if is_english and "lists and" in found.evidence else 1.0)
     trust[relations == OTHER] /= 2

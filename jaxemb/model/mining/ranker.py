@@ -10,8 +10,8 @@ from jaxemb.algorithms.ranking import SYNONYM, logits
 from jaxemb.model.mining.evidence import Evidence
 
 SHIPPED = Path(__file__).parents[2] / "data" / "files" / "ranker.npz"
-OPTIONAL_SOURCES = ("outputs", "text", "capitals", "lists")
-"""A model may lack context vectors or its text, and a text its capitals or its small words."""
+OPTIONAL_SOURCES = ("text", "capitals", "lists")
+"""A model may come without its text, and a text without its capitals or its small words."""
 _MAX_DEVIATIONS = 5
 
 

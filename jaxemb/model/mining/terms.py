@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from rapidfuzz.process import cpdist
 
 from jaxemb.algorithms.arrays import unit
 from jaxemb.data.lexicon.solr import STOP_WORDS
+from jaxemb.data.lexicon.wordnet import wordnet_lexicon
 from jaxemb.errors import JaxembError
 from jaxemb.model.model import Model
 
@@ -24,7 +26,7 @@ LANGUAGES = tuple(name for name in Stemmer.algorithms() if "porter" not in name)
 _PLAIN = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:[- \u200c][\p{L}\p{M}]+)*|(?:\p{L}\.)+\p{L}")
 _WEAK_LETTERS = regex.compile(r"(?<=.)[aeiouy]|(.)(?=\1)")
 _WORDS_TO_TELL_LANGUAGE = 4000
-_FORMS_COSINE = 0.5
+_ENGLISH_SHARE, _FORMS_COSINE = 0.45, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,10 @@ class Terms:
         return np.array(list(map(len, self.spelt)))
 
     @cached_property
+    def initials(self) -> np.ndarray:
+        return np.array([term[:1] for term in self.spelt])
+
+    @cached_property
     def widths(self) -> np.ndarray:
         """[terms] How many words."""
         return np.array([term.count(" ") + 1 for term in self.spelt])
@@ -100,7 +106,7 @@ def is_easy_slip(typed: str, meant: str) -> bool:
     return len(skeletons) == 1 or sorted(typed) == sorted(meant)
 
 
-def centred(vectors: np.ndarray) -> np.ndarray:
+def _centred(vectors: np.ndarray) -> np.ndarray:
     vectors = unit(np.asarray(vectors, np.float32))
     return unit(vectors - vectors.mean(axis=0))
 
@@ -119,13 +125,17 @@ def terms_of(model: Model, counts: np.ndarray | None = None, language: str | Non
         counts = model.vocabulary.counts
     if not counts.any():  # Zipf's law, in a text in which the rarest word occurs 20 times.
         counts = 20 * size / np.arange(1, size + 1)
-    vectors = centred(model.vectors[:size])
+    vectors = _centred(model.vectors[:size])
     language = language or _language_of(spelt[:_WORDS_TO_TELL_LANGUAGE], vectors)
     return Terms(spelt, np.asarray(counts[:size], np.float32), vectors, language)
 
 
 def _language_of(words: Sequence[str], vectors: np.ndarray) -> str:
-    """That of the stemmer which joins the most words that are alike, and the fewest others."""
+    """English if WordNet knows the words; else that of the stemmer which best joins like words."""
+    spelt_out = {word for word in words if word.isalpha() and len(word) > 3}
+    known = spelt_out.intersection(chain(*wordnet_lexicon().synsets))
+    if len(known) >= _ENGLISH_SHARE * len(spelt_out):
+        return "english"
 
     def fit(language: str) -> float:
         first: dict[str, int] = {}

@@ -75,7 +75,7 @@ def mine_synonyms(
 
 def _search(model: Model, lexicon: Lexicon | None = None) -> Thesaurus:
     terms = terms_of(model)
-    found = survey(model, Dictionary(terms, model.vocabulary, lexicon), ThesaurusConfig.top)
+    found = survey(Dictionary(terms, model.vocabulary, lexicon), ThesaurusConfig.top)
     return assemble(model, judge(found, read_weights()), terms.language)
 
 

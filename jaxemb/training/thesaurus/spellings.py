@@ -49,7 +49,8 @@ def find_compounds(
         for token, count in tokens.items()
         if "-" in token and (closed := token.replace("-", "")) in tokens and closed.isalpha()
     }
-    pairs = []
+    # The larger the text, the more of its slips and broken lines repeat.
+    pairs, doubt = [], max(1, terms.counts[terms.widths == 1].sum() / 1e6) ** 0.5
     for key in spaced | hyphenated:
         closed, apart = key
         with_space, with_hyphen = spaced.get(key, 0), hyphenated.get(key, 0)
@@ -61,7 +62,7 @@ def find_compounds(
         counts = with_space + with_hyphen, tokens[closed]
         # Words that meet by chance, as `car pet` may, are rare beside the word that they spell.
         support = min(counts) * (1 + (with_hyphen > 0)) * min(1, 20 * counts[0] / counts[1]) ** 0.5
-        score = 0.98 * support / (support + 1) * _agreement(terms, closed, written)
+        score = 0.98 * support / (support + doubt) * _agreement(terms, closed, written)
         evidence = f"written apart {counts[0]:,} times, and joined {counts[1]:,}"
         pair = Pair(written, closed, "spelling", score, evidence, score >= 0.6)
         pair = pair._replace(word_count=counts[0], synonym_count=counts[1])
@@ -72,7 +73,7 @@ def find_compounds(
 
 def _agreement(terms: Terms, closed: str, apart: str) -> float:
     """From 0 to 1: whether the two are used for the same things. `re-sign` and `resign` are not."""
-    words = [apart] if apart in terms.ids else apart.replace("-", " ").split()
+    words = [apart] if "-" in apart and apart in terms.ids else apart.replace("-", " ").split()
     if not all(word in terms.ids for word in (closed, *words)):
         return 0.92
     vector = terms.vectors[[terms.ids[word] for word in words]].sum(axis=0)

@@ -82,7 +82,7 @@ def gather(
     dictionary = Dictionary(terms, model.vocabulary, lexicon)
     if corpus is None or (text := corpus.text) is None:
         pairs = find_in_log_without_text(log, model, dictionary) if log else []
-        surveyed = survey(model, dictionary, config.top, None, review)
+        surveyed = survey(dictionary, config.top, None, review)
         return Findings(model, config, surveyed, pairs, review, log, {})
 
     def follows(first: str, second: str) -> int:
@@ -91,7 +91,7 @@ def gather(
         return spaced + words.get(f"{first}-{second}", 0)
 
     usage = read_usage(terms, text, model.vocabulary)
-    surveyed = survey(model, dictionary, config.top, usage, review)
+    surveyed = survey(dictionary, config.top, usage, review)
     words = frequent_tokens(text)
     pairs = find_abbreviations(text, terms, dictionary)
     pairs += find_compounds(words, terms, usage, surveyed.is_name)

@@ -1,7 +1,8 @@
 """Count how a text uses each term: what stands beside it, and which terms it is listed with."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -21,10 +22,10 @@ from jaxemb.model.mining.terms import MAX_TERMS, Terms
 LINE, SENTENCE, CLAUSE, OPEN, CLOSE, SYMBOL, RARE, NUMBER = range(MAX_TERMS, MAX_TERMS + 8)
 _SIZE = 1 << 16
 _MAX_TOKENS = 60_000_000
-_CONTEXT_DIM = 96
+_CONTEXT_DIM, _MAX_CONTEXTS = 96, 30_000
 _GRAMMAR_WORDS = 100
 _MAX_PROFILE = 2000
-_PASSAGES = {"clause": 8, "line": 64, "stretch": 1024}
+_PASSAGES = {"line": 64, "stretch": 1024}
 # Capitals tell names from other words in English prose, but not in German, nor in titles.
 _CAPITAL_SHARES = 0.01, 0.27
 _MIN_CONJUNCTION_SHARE = 0.01
@@ -45,26 +46,20 @@ def read_usage(terms: Terms, text: Text, vocabulary: Vocabulary) -> Usage:
             found = join_phrases(vocabulary, ids, marked & marks.BREAK > 0)
             yield found.ids, marked[found.is_start]
 
+    def beside(distance: int) -> tuple[Any, list[Any], list[Any]]:
+        pairs = [reading.pairs(distance) for reading in readings]
+        sides = _sides(pairs, parts, is_phrase)
+        return sum(pairs[1:], pairs[0]), sides, list(map(_profiles, sides))
+
     # Words are counted inside phrases too. Phrases are counted in a second reading.
-    readings = [Reading(terms, words(), ~is_phrase)]
-    if is_phrase.any():
-        readings.append(Reading(terms, joined(), is_phrase))
-    conjunctions = _conjunctions(terms, readings[0].tokens, is_plain)
-
-    def beside(distance: int) -> list[Any]:
-        return [reading.pairs(distance) for reading in readings]
-
+    sources = [(words(), ~is_phrase), (joined(), is_phrase)][: 1 + int(is_phrase.any())]
+    parts = vocabulary.parts[: len(terms)]
     with ThreadPoolExecutor(2) as pool:
-        near, far = pool.map(beside, (1, 2))
-        passages = {
-            name: pool.submit(_holders, readings, size, is_plain, families)
-            for name, size in _PASSAGES.items()
-        }
-        parts = vocabulary.parts[: len(terms)]
-        left, right = _sides(near, parts, is_phrase)
-        farther = sparse.hstack([_profiles(side) for side in _sides(far, parts, is_phrase)], "csr")
-        profiles = {"left": _profiles(left), "right": _profiles(right), "far": farther / 2**0.5}
-        contexts = _reduce(sparse.hstack(list(profiles.values()), "csr"))
+        readings = list(pool.map(lambda source: Reading(terms, *source), sources))
+        (adjacent, (left, right), near), (apart, _, far) = pool.map(beside, (1, 2))
+        contexts = _reduce(sparse.hstack([*near, *(each / 2**0.5 for each in far)], "csr"), pool)
+        passages = pool.map(partial(_holders, readings, is_plain, families), _PASSAGES.values())
+        conjunctions = _conjunctions(terms, readings[0].tokens, is_plain)
 
     occurrences = right.sum(axis=1)
 
@@ -83,18 +78,18 @@ def read_usage(terms: Terms, text: Text, vocabulary: Vocabulary) -> Usage:
     }
     if _CAPITAL_SHARES[0] < capital.sum() / max(1, inside.sum()) < _CAPITAL_SHARES[1]:
         traits |= {"capital": capital / (inside + 0.5), "upper": upper / (seen + 0.5)}
-    links = {"next": sum(near[1:], near[0]), "near": sum(far[1:], far[0])}
+    links = {"next": adjacent, "near": apart}
     middles = {"comma": CLAUSE, "bracket": OPEN, "slash": SYMBOL} | conjunctions
     for name, middle in middles.items() if conjunctions else ():
         links[name] = sum(reading.linked(middle, is_plain, families) for reading in readings)
     return Usage(
         occurrences,
         np.bincount(terms.families, occurrences, len(terms)),
-        profiles,
+        dict(zip(("left", "right"), near, strict=True)),
         {"left": _grammar(left), "right": _grammar(right)},
         contexts,
         links,
-        {name: future.result() for name, future in passages.items()},
+        dict(zip(_PASSAGES, passages, strict=True)),
         traits,
     )
 
@@ -230,14 +225,16 @@ def _profiles(counts: Any) -> Any:
     return found
 
 
-def _reduce(profiles: Any) -> np.ndarray:
+def _reduce(profiles: Any, pool: Executor) -> np.ndarray:
     """Two rounds of subspace iteration find the main axes well enough to compare rows."""
-    reduced = np.random.default_rng(0).standard_normal(
-        (profiles.shape[0], _CONTEXT_DIM), np.float32
-    )
-    profiles = profiles[:, np.flatnonzero(np.bincount(profiles.indices) > 1)]
+    shape = profiles.shape[0], _CONTEXT_DIM
+    reduced = np.random.default_rng(0).standard_normal(shape, np.float32)
+    # The rarer contexts are most of the columns, and say little about the main axes.
+    holders = np.bincount(profiles.indices, minlength=1)
+    profiles = profiles[:, np.sort(np.argsort(-holders, kind="stable")[:_MAX_CONTEXTS])]
     for power in (0.5, 0.4):
-        reduced = profiles @ (profiles.T @ (reduced - reduced.mean(axis=0)))
+        halves = np.hsplit(reduced - reduced.mean(axis=0), 2)
+        reduced = np.hstack(list(pool.map(lambda half: profiles @ (profiles.T @ half), halves)))
         reduced -= reduced.mean(axis=0)
         squares, axes = np.linalg.eigh((reduced.T @ reduced).astype(np.float64))
         reduced @= (axes / (squares + 1e-6 * squares[-1] + 1e-30) ** power).astype(np.float32)
@@ -252,7 +249,7 @@ def _grammar(counts: Any) -> np.ndarray:
     return unit(np.sqrt(np.column_stack([found, others])))
 
 
-def _holders(readings: list[Reading], size: int, is_plain: np.ndarray, families: np.ndarray) -> Any:
+def _holders(readings: list[Reading], is_plain: np.ndarray, families: np.ndarray, size: int) -> Any:
     """[token, passage] Ones. A line is cut into passages of `size`; a stretch is many lines."""
     found: list[Any] = []
     for reading in readings:
