@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,7 +16,7 @@ def _key(*forms: str) -> tuple[str, ...]:
 
 
 def main(ab3p: Path, half: Literal["all", "dev", "test"] = "all", errors: bool = False) -> None:
-    """Score the definitions that are found in each of Ab3P's abstracts.
+    """Score the definitions that are found in each of Ab3P's abstracts, and the stage's list.
 
     Args:
         ab3p: Its labelled corpus: abstracts, each followed by lines of `short|long`.
@@ -39,10 +39,19 @@ def main(ab3p: Path, half: Literal["all", "dev", "test"] = "all", errors: bool =
         (int(np.searchsorted(ends, each.place)), *_key(each.short, each.long))
         for each in find_definitions(corpus.text)
     }
+    model = jaxemb.train_thesaurus(
+        0, jaxemb.pretrain(0, corpus, progress=False), corpus, progress=False
+    )
+    offered = {_key(*p[:2]) for p in jaxemb.mine_synonyms(model) if p.kind == "abbreviation"}
     for name, items in (("missed", gold - found), ("wrong", found - gold)) if errors else ():
         print(*(f"{name} {item}" for item in sorted(items)), sep="\n")
+    _score("definitions in their abstracts", found, gold)
+    _score("distinct pairs in the sheet", offered, {item[1:] for item in gold})
+
+
+def _score(name: str, found: set[Any], gold: set[Any]) -> None:
     precision, recall = (len(found & gold) / len(each) for each in (found, gold))
-    print(f"{len(gold):,} definitions: precision {precision:.3f}, recall {recall:.3f}")
+    print(f"{len(gold):,} {name}: precision {precision:.3f}, recall {recall:.3f}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ class ThesaurusConfig(Settings):
     """The Snowball stemmer that tells a word's forms, such as german. By default, the best fit."""
     steps: Annotated[int, Range(0, 100_000), ADVANCED] = 200
     """Of fitting the ranker to this corpus. 0 keeps the weights that ship."""
-    pull: Annotated[float, Range(0, 1e6), ADVANCED] = 10.0
+    pull: Annotated[float, Range(0, 1e6), ADVANCED] = 50.0
     """Holds the ranker to those weights. The more pairs there are to learn from, the less so."""
 
 

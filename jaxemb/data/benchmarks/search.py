@@ -85,11 +85,11 @@ def read_log(source: Source | Mapping[str, int], column: str | None = None) -> C
     elif isinstance(source, str | os.PathLike) and suffix_of(source) in SEPARATED:
         headings = _LOG_HEADINGS | ({"query": re.escape(column)} if column else {})
         for line, cells in read_named(source, headings, ["query"]):
-            if not re.fullmatch(
-                r"\d{1,3}([,. ']\d{3})*|\d{1,15}", count := cells.get("count", "1")
-            ):
+            if re.fullmatch(r"[1-9]\d{0,2}([,.'\s]\d{3})+", count := cells.get("count", "1")):
+                count = re.sub(r"\D", "", count)
+            if not is_number(count) or _number(count) < 0 or _number(count) % 1:
                 raise JaxembError(f"{source}: line {line}: {count!r} is not a count")
-            log[cells["query"]] += int(re.sub(r"\D", "", count))
+            log[cells["query"]] += int(_number(count))
     else:
         for text in read_texts(source, Reading(column=(column,) if column else ())):
             log.update(map(str.strip, _as_string(text).split("\n")))

@@ -13,6 +13,7 @@ from jaxemb.model.mining.candidates import keys_of
 from jaxemb.model.mining.terms import Terms
 
 UNJUDGED = -1
+_COMMON_WORDS, _FULL_SHARE = 2000, 0.25
 
 
 class Dictionary:
@@ -34,6 +35,9 @@ class Dictionary:
         self.is_name = self.is_listed & [term not in self._common for term in terms.spelt]
         if len(self._common) < len(self.meanings) / 2:  # Its capitals are not those of names.
             self.is_name[:], self._common = False, set(self.meanings)
+        common = self.is_listed[terms.is_plain & (terms.widths == 1)][:_COMMON_WORDS]
+        self.is_full = bool(common.sum() > _FULL_SHARE * len(common))
+        """Whether it has so many of the common words that a word which it lacks may be none."""
         found = relate(lexicon, vocabulary)
         self._relations = [
             (relation, pairs[(pairs[:, 0] < pairs[:, 1]) & (pairs[:, 1] < len(terms))])

@@ -16,9 +16,9 @@ from jaxemb.model.mining.review import Verdict, verdict_ids
 from jaxemb.model.mining.terms import Terms
 
 MIN_SCORE = 0.1
-_SURE = {"synonym": 0.96, "spelling": 0.85, "abbreviation": 0.85, "misspelling": 1}
+_SURE = {"synonym": 0.96, "spelling": 0.8, "abbreviation": 0.85, "misspelling": 1}
 _NAME_SHARE = 0.75
-_MANY = 4
+_MANY, _FORMS_COSINE = 4, 0.6
 
 Words = tuple[str, ...]
 
@@ -110,7 +110,7 @@ def _trust(found: Survey, relations: np.ndarray) -> np.ndarray:
     if not is_english:
         # The ranker learnt how English forms its words. Elsewhere, those that are half alike are
         # more often irregular forms, opposites or sibling compounds.
-        trust[(2 * alike >= short) & (spelling.distance > 1)] *= 0.25
+        trust[(2 * alike >= short) & ((spelling.distance > 1) | (spelling.prefix == 0))] *= 0.25
     return trust
 
 
@@ -138,6 +138,13 @@ def _rests(first: Words, second: Words) -> list[Words]:
     return [tuple(word for word in own if word not in other) for own, other in sides]
 
 
+def _is_conflated(terms: Terms, at: int) -> bool:
+    """Whether a stemmer would give its rule to other words too, as `situated`'s to `situation`."""
+    forms = np.flatnonzero(terms.families == terms.families[at])
+    is_other = terms.vectors[forms] @ terms.vectors[at] < _FORMS_COSINE
+    return bool(terms.counts[forms] @ is_other > terms.counts[forms].sum() / 4)
+
+
 def _describe(found: Survey, at: int, score: float, is_listed: bool) -> Pair:
     terms, spelling = found.terms, found.candidates.spelling
     common, rare = found.candidates.pairs[at].tolist()
@@ -160,7 +167,7 @@ def _describe(found: Survey, at: int, score: float, is_listed: bool) -> Pair:
     elif is_near and spelling.prefix[at] + spelling.suffix[at] > 1:
         kind, word, synonym = "spelling", rare, common
         is_stray = terms.counts[common] > 20 * terms.counts[rare] and like_it < 10
-        if is_stray and found.dictionary.meanings and not found.dictionary.knows(terms.spelt[rare]):
+        if is_stray and found.dictionary.is_full and not found.dictionary.knows(terms.spelt[rare]):
             kind = "misspelling"
 
     space = "text" if "text cosine" in found.evidence else "model"
@@ -183,5 +190,6 @@ def _describe(found: Survey, at: int, score: float, is_listed: bool) -> Pair:
     one_way = kind == "misspelling" or _are_joined(terms.spelt[word], terms.spelt[synonym])
     is_sure = score >= _SURE[kind] and (is_listed or (kind == "spelling" and like_it >= _MANY))
     is_sure &= kind == "spelling" or times("lists and") < 2
+    is_sure = is_sure and not _is_conflated(terms, word) and not _is_conflated(terms, synonym)
     spelt = terms.spelt[word], terms.spelt[synonym]
     return Pair(*spelt, kind, score, evidence, is_sure, one_way)

@@ -133,7 +133,7 @@ def _guesses(
 ) -> Iterator[Guess]:
     # A short word, or one that the lexicon has, is often just what was meant.
     is_real = dictionary.knows(word) or word in dictionary.meanings
-    doubt = 0.7 * (min(len(word), 10) - 4) - 4.5 * is_real
+    doubt = 0.7 * (min(len(word), 10) - 4) - 4.5 * is_real - 0.7 * (not dictionary.is_full)
     for target, distance in near:
         slip = 3.5 * (distance - 1) + 1.5 * (target[0] != word[0])
         slip -= 1.5 * is_easy_slip(word, target)

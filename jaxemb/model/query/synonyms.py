@@ -41,18 +41,15 @@ def mine_synonyms(
     A model with no thesaurus is searched now, with the evidence that its vectors give. `queries`
     is a search log, and `reviewed` sheets have their say, as in `train_thesaurus`.
     """
-    review, log = (
-        read_review(reviewed, model.thesaurus),
-        None if queries is None else read_log(queries),
-    )
+    review = read_review(reviewed, model.thesaurus)
+    log = None if queries is None else read_log(queries)
     thesaurus = model.thesaurus or _search(model, lexicon)
     if log or reviewed:
         pairs = list(thesaurus.pairs)
         if log:
             terms = terms_of(model, language=thesaurus.language)
-            pairs += find_in_log_without_text(
-                log, model, Dictionary(terms, model.vocabulary, lexicon)
-            )
+            dictionary = Dictionary(terms, model.vocabulary, lexicon)
+            pairs += find_in_log_without_text(log, model, dictionary)
         thesaurus = assemble(model, pairs, thesaurus.language, review, log)
     stem = stemming(thesaurus.language)
     opposites = {frozenset(map(stem, pair)) for pair in (lexicon.antonyms if lexicon else ())}
@@ -64,10 +61,9 @@ def mine_synonyms(
     for pair in sorted(thesaurus.pairs, key=lambda pair: -pair.score):
         is_near = config.min_cosine is None or (pair.cosine or -1) >= config.min_cosine
         is_wanted = pair.score >= config.min_score and is_near and all(map(is_common, pair[:2]))
-        has_room = pair.evidence == APPROVED or all(
-            offered[t] < config.per_word for t in pair.typed
-        )
-        if is_wanted and has_room and frozenset(map(stem, pair[:2])) not in opposites:
+        is_wanted &= not opposites or frozenset(map(stem, pair[:2])) not in opposites
+        has_room = all(offered[term] < config.per_word for term in pair.typed)
+        if pair.evidence == APPROVED or (is_wanted and has_room):
             kept.add(pair)
             offered.update(pair.typed)
     return [pair for pair in thesaurus.pairs if pair in kept]
@@ -81,7 +77,7 @@ def _search(model: Model, lexicon: Lexicon | None = None) -> Thesaurus:
 
 @checked
 def synonyms(model: Model, term: str, k: Count = 10) -> list[Pair]:
-    """At most `k` pairs whose `word` is a form of this term, best first. Most terms have none.
+    """At most `k` pairs whose `word` is this term, or else a form of it, best first.
 
     For a sense such as `bank#1`, they are the synonyms that are nearer to it than to the word's
     other senses, and then the other words of its synset.
@@ -100,7 +96,14 @@ def _lookup(thesaurus: Thesaurus) -> Callable[[str], list[Pair]]:
         for each in [pair] if pair.kind == "misspelling" else [pair, pair.reversed()]:
             if each.score >= _MIN_SCORE:
                 found[stem(each.word)].append(each)
-    return lambda term: list(found.get(stem(term), ()))
+
+    def pairs_of(term: str) -> list[Pair]:
+        # A stem joins `power` to `powerful` as well as to `powers`, so other forms must be close.
+        pairs, term = found.get(stem(term), []), term.lower().replace("_", " ")
+        close = [pair for pair in pairs if -3 <= len(pair.word) - len(term) <= 2]
+        return [pair for pair in close if pair.word == term] or close
+
+    return pairs_of
 
 
 def _of_sense(model: Model, word: str, sense: int, pairs: Iterable[Pair]) -> list[Pair]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
+from rapidfuzz import fuzz
 
 from jaxemb.data.corpus import marks
 from jaxemb.data.corpus.counting import Text, strings
@@ -191,11 +192,11 @@ def find_abbreviations(text: Text, terms: Terms, dictionary: Dictionary) -> list
         definitions += _find_unbracketed(text)
     shorts = {each.short for each in definitions}
     uses, upper = _uses(text, shorts | {short.removesuffix("s") for short in shorts})
-    meanings: dict[str, dict[str, list[Definition]]] = defaultdict(lambda: defaultdict(list))
+    by_short = defaultdict(list)
     for each in definitions:
         is_plural = each.short[-1] == each.long[-1] == "s" and each.short[:-1] in shorts
-        meaning = "".join(word[:5] for word in terms.stem(each.long))
-        meanings[each.short[:-1] if is_plural else each.short][meaning].append(each)
+        by_short[each.short[:-1] if is_plural else each.short].append(each)
+    meanings = {short: _by_meaning(found, terms) for short, found in by_short.items()}
 
     pairs, novelty = [], _novelty(meanings)
     for short, groups in meanings.items():
@@ -223,6 +224,25 @@ def find_abbreviations(text: Text, terms: Terms, dictionary: Dictionary) -> list
             )
             pairs.append(pair._replace(word_count=uses[short], synonym_count=times))
     return pairs
+
+
+def _by_meaning(definitions: list[Definition], terms: Terms) -> dict[str, list[Definition]]:
+    """Long forms that are spelt nearly alike, or of which one goes on, have one meaning."""
+    groups: dict[str, list[Definition]] = {}
+    meaning_of = {}
+    for long, _ in Counter(each.long for each in definitions).most_common():
+        letters = "".join(terms.stem(long))
+        alike = (
+            other
+            for other in groups
+            if fuzz.ratio(letters, other) >= 85
+            or letters.startswith(other)
+            or other.startswith(letters)
+        )
+        meaning_of[long] = groups.setdefault(next(alike, letters), [])
+    for each in definitions:
+        meaning_of[each.long].append(each)
+    return groups
 
 
 def _witnesses(group: list[Definition]) -> int:

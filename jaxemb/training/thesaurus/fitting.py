@@ -21,7 +21,7 @@ SYNONYM_BOOST = 8.0
 _RATE = 0.003
 _MIN_SYNONYMS = 30
 # A verdict is about this very text, and is right more often than a lexicon's silence.
-_VERDICT_WEIGHT = 10
+_VERDICT_WEIGHT = 30
 
 
 class Examples(NamedTuple):

@@ -131,9 +131,9 @@ def find_misspellings(
             - 0.3 * (len(word) - 7)
             + 2 * (not is_easy_slip(word, right))
         )
-        score = (0.78 if dictionary.meanings else 0.6) / (1 + np.exp(doubt))
+        score = (0.7 if dictionary.is_full else 0.55) / (1 + np.exp(doubt))
         evidence = "one letter off, and between the same words"
-        pair = Pair(word, right, "misspelling", float(score), evidence, bool(score >= 0.7), True)
+        pair = Pair(word, right, "misspelling", float(score), evidence, bool(score >= 0.6), True)
         pairs.append(pair._replace(word_count=count, synonym_count=int(terms.counts[meant[place]])))
     return pairs
 

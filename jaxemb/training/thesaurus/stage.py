@@ -58,10 +58,8 @@ def train_thesaurus(
     The ranker learns from `lexicon`, which for English is WordNet by default, and from `reviewed`
     sheets. `queries` is a search log. With no corpus, only the model's vectors are evidence.
     """
-    review, log = (
-        read_review(reviewed, model.thesaurus),
-        None if queries is None else read_log(queries),
-    )
+    review = read_review(reviewed, model.thesaurus)
+    log = None if queries is None else read_log(queries)
     found = gather(model, corpus, config, lexicon, review, log)
     examples = examples_in(found.survey, review)
     weights, losses = fit(key, read_weights(), found.survey, examples, config, progress)
