@@ -102,7 +102,9 @@ def test_a_later_answer_replaces_an_earlier_one(tmp_path):
 def imported():
     """Each pair stands out from 600 unrelated words, and the months come in a crowd."""
     generator = np.random.default_rng(0)
-    groups = "sofa couch|wh1000xm4 wh1000xm5|hot cold|cable cables|honest dishonest|the of"
+    groups = (
+        "shareholder stockholder|wh1000xm4 wh1000xm5|hot cold|cable cables|honest dishonest|the of"
+    )
     groups += "|humidifier dehumidifier|" + "january february april june july august october"
     words = ["".join(row) for row in generator.choice(list("bcdfgklmnprstv"), (600, 7))]
     vectors = list(generator.normal(size=(600, 50)))
@@ -114,13 +116,13 @@ def imported():
 
 def test_vectors_alone_give_no_model_numbers_opposites_forms_or_stop_words(imported):
     pairs = jaxemb.mine_synonyms(imported, jaxemb.MiningConfig(min_score=0))
-    assert set(pairs[0][:2]) == {"sofa", "couch"}
+    assert set(pairs[0][:2]) == {"shareholder", "stockholder"}
     offered = {term for pair in pairs for term in pair[:2]}
     assert offered.isdisjoint(["wh1000xm4", "the"])
     for both in {"hot", "cold"}, {"cable", "cables"}, {"humidifier", "dehumidifier"}:
         assert both not in [set(pair[:2]) for pair in pairs]
     assert "dishonest" not in [pair.synonym for pair in jaxemb.synonyms(imported, "honest")]
-    assert jaxemb.synonyms(imported, "Couches")[0][:2] == ("couch", "sofa")
+    assert jaxemb.synonyms(imported, "Stockholders")[0][:2] == ("stockholder", "shareholder")
 
 
 def test_mining_does_not_import_jax(imported, tmp_path):
