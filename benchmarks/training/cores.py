@@ -39,6 +39,7 @@ def main(
     modelled: tuple[int, ...] = (1, 2, 16),
     measured: tuple[int, ...] = (1, 2),
     rounds: int = 12,
+    ceiling: bool = False,
     flags: str = "",
 ) -> None:
     """Model the seconds of `train.pretrain` on any number of cores, and check with real runs.
@@ -48,22 +49,30 @@ def main(
         modelled: Numbers of cores to model.
         measured: Numbers of this machine's cores to run on.
         rounds: The model runs this many after the first, and takes the rest to be like them.
+        ceiling: Also time a separate one-core run on each core at once. What they lose to each
+            other, no way of sharing one run can win back.
         flags: More flags for `train.pretrain`.
     """
     available, columns = sorted(os.sched_getaffinity(0)), dict[int, dict[str, float]]()
     if max(measured, default=0) > len(available):
         sys.exit(f"error: this machine has {len(available)} cores to measure")
     with tempfile.TemporaryDirectory() as out:
-        arguments = ["--out", out, "--no-cache", "--no-progress", *flags.split(), "--corpus"]
+        arguments = ["--no-cache", "--no-progress", *flags.split(), "--corpus"]
         arguments += map(str, corpus)
         for cores in modelled:
-            call = f"model({cores}, {rounds}, {arguments!r})"
+            call = f"model({cores}, {rounds}, {['--out', out, *arguments]!r})"
             script = f"from benchmarks.training.cores import model; {call}"
             columns[cores] = json.loads(_python(available[:1], "-c", script))
         for cores in measured:
             started = time.perf_counter()
-            _python(available[:cores], "-m", "train.pretrain", *arguments)
+            _train(available[:cores], arguments)
             columns.setdefault(cores, {})["all, measured"] = time.perf_counter() - started
+        if ceiling:
+            started = time.perf_counter()
+            with futures.ThreadPoolExecutor(len(available)) as pool:
+                list(pool.map(lambda core: _train([core], arguments), available))
+            took = time.perf_counter() - started
+            columns.setdefault(1, {})["measured, beside a run on every other core"] = took
     names = dict.fromkeys(name for column in columns.values() for name in column)
     print_table(
         ["seconds, by cores", *map(str, columns)],
@@ -74,10 +83,14 @@ def main(
     )
 
 
+def _train(cores: list[int], arguments: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as out:
+        _python(cores, "-m", "train.pretrain", "--out", out, *arguments)
+
+
 def _python(cores: list[int], *arguments: str) -> bytes:
-    return subprocess.check_output(
-        [sys.executable, *arguments], preexec_fn=lambda: os.sched_setaffinity(0, cores)
-    )
+    listed = ",".join(map(str, cores))
+    return subprocess.check_output(["taskset", "-c", listed, sys.executable, *arguments])
 
 
 class Clock:

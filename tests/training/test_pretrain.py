@@ -44,12 +44,13 @@ def test_one_seed_gives_the_same_bytes(corpus, model, saved, tmp_path):
     assert not np.array_equal(planted.train(corpus, seed=1).vectors, model.vectors)
 
 
-@pytest.mark.parametrize("cores", [1, 16])
-def test_the_number_of_cores_changes_no_byte(corpus, model, cores, monkeypatch):
-    monkeypatch.setattr(joblib, "cpu_count", lambda: cores)
-    found = planted.train(corpus)
-    assert np.array_equal(found.vectors, model.vectors)
-    assert np.array_equal(found.outputs, model.outputs)
+def test_the_number_of_cores_changes_no_byte(corpus, monkeypatch):
+    def tables(cores):
+        monkeypatch.setattr(joblib, "cpu_count", lambda: cores)
+        model = planted.train(corpus, dim=100, epochs=1, replicas=3)
+        return model.vectors.tobytes(), model.outputs.tobytes()
+
+    assert tables(1) == tables(2) == tables(16)
 
 
 def test_one_line_of_the_objective_changes_what_is_learnt(words, model, tmp_path):
