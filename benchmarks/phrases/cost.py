@@ -37,7 +37,9 @@ def main(
         out = work / f"{flag.strip('-')}-{seed}"
         train = ["-m", "train.pretrain", flag, "--no-cache", "--no-progress", "--seed", seed]
         command = [sys.executable, "-m", "benchmarks.measure", sys.executable, *train]
-        arguments = list(map(str, [*command, "--epochs", epochs, "--out", out, "--corpus", *corpus]))
+        arguments = list(
+            map(str, [*command, "--epochs", epochs, "--out", out, "--corpus", *corpus])
+        )
         costs.append(json.loads(subprocess.check_output(arguments)))
         models.append(jaxemb.load(out))
     means = judge.scores(models)["mean"]
