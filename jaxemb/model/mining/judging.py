@@ -1,8 +1,8 @@
 """From a model's terms to scored pairs of a stated kind, each with its evidence in a few words."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from math import expm1
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from jaxemb.model.mining.candidates import NEIGHBORS, Candidates, keys_of, propo
 from jaxemb.model.mining.dictionary import Dictionary
 from jaxemb.model.mining.evidence import Evidence, Usage, measure
 from jaxemb.model.mining.ranker import Weights
-from jaxemb.model.mining.review import Verdict, verdict_ids
+from jaxemb.model.mining.review import INFLECTED_LETTERS, Verdict, verdict_ids
 from jaxemb.model.mining.terms import Terms
 
 MIN_SCORE = 0.1
@@ -74,22 +74,37 @@ def judge(found: Survey, weights: Weights) -> list[Pair]:
         if not is_counted and (is_listed[at] or not _is_prefixed(*spelt)):
             groups.setdefault(frozenset((terms.stems[first], terms.stems[second])), []).append(at)
     judged, offered = [], {key for key, ats in groups.items() if scores[ats[0]] >= MIN_SCORE}
-    for (first, second), (best, *others) in groups.items():
-        score, rests = float(scores[best]), _rests(first, second)
-        swaps = [frozenset(zip(words)) for words in zip(first, second, strict=False)]
-        if len(first) == len(second) > 1 and all(len(s) == 1 or s in offered for s in swaps):
-            continue  # The words' own rules say it all.
-        if len(rests[0]) < len(first):
-            if frozenset(rests) in offered or not all(rests):
-                continue
-            # Phrases that share a word are only as alike as the rest of them.
-            score *= 1 if is_listed[best] else 0.6 if frozenset(rests) in groups else 0.2
-        if score >= MIN_SCORE:
+    lengths = terms.lengths[pairs].sum(axis=1)
+    for (first, second), ats in groups.items():
+        weight = _novelty(first, second, offered, groups, is_listed[ats].any())
+        while ats and (score := weight * float(scores[ats[0]])) >= MIN_SCORE:
             # Of `films` and `movies` and the like, the shortest forms stand for all.
-            close = [best, *(at for at in others if scores[at] > 0.7 * scores[best])]
-            at = min(close, key=lambda at: terms.lengths[pairs[at]].sum())
-            judged.append(_describe(found, at, score, bool(is_listed[at])))
+            forms = [at for at in ats if abs(lengths[at] - lengths[ats[0]]) <= INFLECTED_LETTERS]
+            at = min((at for at in forms if weight * scores[at] > 0.7 * score), key=lengths.item)
+            judged.append(_describe(found, at, weight * float(scores[at]), bool(is_listed[at])))
+            ats = [at for at in ats if at not in forms]
     return judged
+
+
+def _novelty(
+    first: Words,
+    second: Words,
+    offered: Container[object],
+    found: Container[object],
+    is_listed: Any,
+) -> float:
+    """0 for two phrases that only repeat the rules of their words, or of which one adds words."""
+    swaps = [frozenset(zip(words)) for words in zip(first, second, strict=False)]
+    if len(first) == len(second) > 1 and all(len(swap) == 1 or swap in offered for swap in swaps):
+        return 0
+    sides = (first, second), (second, first)
+    rests = frozenset(tuple(word for word in own if word not in other) for own, other in sides)
+    if first in rests:
+        return 1
+    if rests in offered or () in rests:
+        return 0
+    # Phrases that share a word are only as alike as the rest of them.
+    return 1 if is_listed else 0.6 if rests in found else 0.2
 
 
 def _trust(found: Survey, relations: np.ndarray) -> np.ndarray:
@@ -99,14 +114,15 @@ def _trust(found: Survey, relations: np.ndarray) -> np.ndarray:
     alike = spelling.prefix + spelling.suffix
     # A lexicon lacks most true pairs, so with whole evidence the ranker's chances are too low.
     is_english = terms.language == "english"
-    trust = np.full(len(pairs), 4.0 if is_english and "lists and" in found.evidence else 1.0)
+    is_whole = is_english and "lists and" in found.evidence
+    trust = np.full(len(pairs), 4.0 if is_whole else 1.0)
     trust[relations == OTHER] /= 2
     # It also lists many pairs that hold only in a rare meaning.
     for at in np.flatnonzero(relations == SYNONYM).tolist():
         trust[at] *= 1 + 40 * found.dictionary.overlap(*terms.take(pairs[at])) ** 2
     # What is added to a word narrows it, though a lexicon may list `paper` for `newspaper`.
     is_extended = (alike == short) & (long - short >= 3) & ~_is_dotted(found)
-    trust[is_extended] = 0.15 * np.sqrt(trust[is_extended])
+    trust[is_extended] = (0.8 if is_whole else 0.15) * np.sqrt(trust[is_extended])
     if not is_english:
         # The ranker learnt how English forms its words. Elsewhere, those that are half alike are
         # more often irregular forms, opposites or sibling compounds.
@@ -130,12 +146,6 @@ def _is_prefixed(*terms: str) -> bool:
 def _are_joined(*terms: str) -> bool:
     """Whether they differ only in spaces and hyphens."""
     return len({term.replace("-", "").replace(" ", "") for term in terms}) == 1
-
-
-def _rests(first: Words, second: Words) -> list[Words]:
-    """Each phrase without the words of the other."""
-    sides = (first, second), (second, first)
-    return [tuple(word for word in own if word not in other) for own, other in sides]
 
 
 def _is_conflated(terms: Terms, at: int) -> bool:

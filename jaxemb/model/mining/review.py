@@ -1,7 +1,9 @@
 """What a person said of some pairs, and one list from the pairs of every kind."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,9 @@ from jaxemb.data.lexicon.sheets import APPROVED, Pair
 from jaxemb.data.text.files import PathLike
 from jaxemb.model.mining.terms import Terms
 from jaxemb.model.thesaurus import Thesaurus
+
+INFLECTED_LETTERS = 4
+"""What inflection adds to two terms. `organisation` needs a pair of its own, beside `organise`."""
 
 Stem = Callable[[str], tuple[str, ...]]
 
@@ -39,19 +44,25 @@ def read_review(sheets: Files, earlier: Thesaurus | None = None) -> list[Verdict
 
 
 def merge(pairs: Iterable[Pair], stem: Stem, review: Iterable[Verdict] = ()) -> list[Pair]:
-    """Best first, with one pair for all the forms of two terms, and the review's word on each."""
-    best: dict[frozenset[tuple[str, ...]], Pair] = {}
-    for pair in sorted(pairs, key=lambda pair: (-pair.score, pair[:2])):
+    """Best first, with one pair for the inflections of two terms, and the review's word on each."""
+    best: dict[frozenset[tuple[str, ...]], list[Pair]] = defaultdict(list)
+    for pair in sorted(pairs, key=_rank):
         if len(key := frozenset(map(stem, pair[:2]))) == 2:
-            best.setdefault(key, pair)
+            gaps = (len(pair.word + pair.synonym) - len(p.word + p.synonym) for p in best[key])
+            if all(abs(gap) > INFLECTED_LETTERS for gap in gaps):
+                best[key].append(pair)
     approved = []
     for word, synonym, is_approved, one_way in review:
-        found = best.pop(frozenset(map(stem, (word, synonym))), Pair(word, synonym))
+        found, *_ = best.pop(frozenset(map(stem, (word, synonym))), [Pair(word, synonym)])
         if is_approved:
             found = found if stem(found.word) == stem(word) else found.reversed()
             found = found._replace(word=word, synonym=synonym, one_way=one_way)
             approved.append(found._replace(score=1.0, evidence=APPROVED, is_sure=True))
-    return [*approved, *best.values()]
+    return approved + sorted(chain(*best.values()), key=_rank)
+
+
+def _rank(pair: Pair) -> tuple[float, str, str]:
+    return -pair.score, pair.word, pair.synonym
 
 
 def verdict_ids(review: Iterable[Verdict], terms: Terms) -> np.ndarray:
