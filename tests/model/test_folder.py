@@ -73,6 +73,19 @@ def test_a_stored_version_2_model_with_layers_and_int8_opens():
     assert len(model.layers) == 3
 
 
+def test_a_stored_version_3_model_with_phrases_names_and_a_thesaurus_opens():
+    folder = Path(__file__).parent / "stored"
+    model = jaxemb.load(folder / "version-3", verify=True)
+    expected = json.loads((folder / "version-3-answers.json").read_bytes())
+    vectors = jaxemb.embed(model, list(expected["vectors"]))
+    np.testing.assert_allclose(vectors, list(expected["vectors"].values()), atol=1e-6)
+    found = jaxemb.disambiguate(model, expected["lines"], [3, 3])
+    np.testing.assert_allclose(found.probabilities, expected["probabilities"], atol=1e-5)
+    assert [[s.label, s.typical] for s in jaxemb.list_senses(model, "bank")] == expected["senses"]
+    assert list(map(list, model.thesaurus.pairs)) == expected["pairs"]
+    assert list(map(model.vocabulary.spell, model.vocabulary.phrases)) == ["heart attack"]
+
+
 def test_saving_replaces_a_model_and_spares_other_files(saved):
     (saved / "notes.txt").write_text("mine")
     old = jaxemb.load(saved)
