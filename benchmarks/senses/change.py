@@ -1,13 +1,13 @@
 """python -m benchmarks.senses.change"""
 
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import spearmanr
 
 import jaxemb
-from benchmarks.timing import timed
 from jaxemb.algorithms.arrays import unit
 from jaxemb.commands.output import format_score, print_table
 from jaxemb.commands.runner import run
@@ -51,31 +51,33 @@ def _graded_change(
 
     gold = {row["word"].rpartition("_")[0]: float(row["change"]) for row in read("change.tsv")}
     periods: dict[str, list[str]] = {}
+    uses: dict[str, dict[str, list[str]]] = {word: {} for word in gold}
     for row in read("uses.tsv"):
         tokens = row["tokens"].split(" ")
-        tokens[int(row["position"])] = row["word"].rpartition("_")[0]
-        periods.setdefault(row["period"], []).append(" ".join(tokens))
+        tokens[int(row["position"])] = word = row["word"].rpartition("_")[0]
+        for groups in periods, uses[word]:
+            groups.setdefault(row["period"], []).append(" ".join(tokens))
     words = list(gold)
 
     def spearman(scores: dict[str, float]) -> float:
         return float(spearmanr([scores[word] for word in words], list(gold.values())).statistic)
 
-    def compared(text: jaxemb.Corpus | None) -> float:
-        split = text and jaxemb.train_senses(seed, model, text, words=words, progress=False)
-        changes = jaxemb.compare(split or model, periods, words=words, seed=seed)
-        return spearman({change.word: change.score for change in changes})
+    def by_word(model: jaxemb.Model) -> float:
+        """On the very uses that people judged."""
+        found = (jaxemb.compare(model, uses[word], words=word, seed=seed)[0] for word in words)
+        return spearman({change.word: change.score for change in found})
 
+    split = jaxemb.train_senses(seed, model, corpus, words=words, progress=False)
+    pooled = jaxemb.compare(split, periods, words=words, seed=seed)
     config = jaxemb.SkipgramConfig(epochs=20)
     first, second = (
         jaxemb.pretrain(seed, jaxemb.encode_corpus(texts), config, progress=False)
         for texts in periods.values()
     )
     pair = (unit(jaxemb.embed(each, words)) for each in (jaxemb.align(first, to=second), second))
-    uses = jaxemb.encode_corpus(sum(periods.values(), []), vocabulary=model.vocabulary)
     return {
-        "senses from the model's text": compared(corpus),
-        "senses from the compared text": compared(uses),
-        "no senses": compared(None),
+        "each word's own uses": by_word(split),
+        "all the sentences at once": spearman({change.word: change.score for change in pooled}),
         "two aligned models": spearman(dict(zip(words, -np.vecdot(*pair), strict=True))),
     }
 
@@ -84,7 +86,7 @@ def _halves(model: jaxemb.Model, documents: list[str], seed: int) -> dict[str, f
     generator = np.random.default_rng(seed)
     order = generator.permutation(len(documents))
     first, second = ([documents[at] for at in half] for half in np.array_split(order, 2))
-    seconds, changes = timed(lambda: jaxemb.compare(model, {"a": first, "b": second}, seed=seed))
+    changes = jaxemb.compare(model, {"a": first, "b": second}, seed=seed)
     # Four fifths of one half go, so that every word's frequency differs and no meaning does.
     thinned = jaxemb.compare(model, {"a": first, "b": second[::5]}, seed=seed)
 
@@ -98,8 +100,8 @@ def _halves(model: jaxemb.Model, documents: list[str], seed: int) -> dict[str, f
         if units[word] @ units[other] < _MAX_COSINE and 0.8 < counts[other] / counts[word] < 1.25:
             renamed[model.words[other]] = model.words[word]
             pool = np.setdiff1d(pool, [word, other])
-    tokenizer = model.vocabulary.tokenizer
-    planted = ["".join(renamed.get(p.lower(), p) for p in tokenizer.cut(each)) for each in second]
+    pattern = re.compile(rf"\b({'|'.join(renamed)})\b")
+    planted = [pattern.sub(lambda match: renamed[match[0]], each.lower()) for each in second]
     top = jaxemb.compare(model, {"a": first, "b": planted}, seed=seed)[:_TOP]
     return {
         "words": len(changes),
@@ -107,7 +109,6 @@ def _halves(model: jaxemb.Model, documents: list[str], seed: int) -> dict[str, f
         "share with q <= .05": float(np.mean([change.q_value <= 0.05 for change in changes])),
         "p <= .05, one half thinned": float(np.mean([each.p_value <= 0.05 for each in thinned])),
         f"of {_PLANTED} planted, in the top {_TOP}": sum(c.word in renamed.values() for c in top),
-        "seconds": seconds,
     }
 
 

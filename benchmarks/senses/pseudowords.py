@@ -80,7 +80,7 @@ def main(corpus: list[Path], model: Path, wordnet: bool = True, seed: int = 0) -
     rows = []
     for (name, ratio), pairs in groups.items():
         scores = [score(first) for first, _ in pairs]
-        split = sum(senses.classifier.slots[first] >= 0 for first, _ in pairs)
+        split = sum(senses.classifier.split_index[first] >= 0 for first, _ in pairs)
         rows.append([name, f"{ratio}:1", f"{split}/{_PAIRS}", format_score(float(np.mean(scores)))])
     print_table(["words", "ratio", "split", "Rand index"], rows)
 

@@ -1,67 +1,121 @@
 """python -m benchmarks.senses.quality"""
 
-import tempfile
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
-import eval.senses
 import jaxemb
-from benchmarks.quality import ENGLISH, Judge
-from benchmarks.training.trainers import measure
 from benchmarks.wordnet import with_one_meaning
 from jaxemb.commands.output import format_score, print_table
 from jaxemb.commands.runner import run
+from jaxemb.data.benchmarks.contexts import Labelled
+from jaxemb.evaluation.senses import METHODS
 
-_MIN_OCCURRENCES = 200
+_DATA = {"coarsewsd": "CoarseWSD-20", "semeval2010": "semeval2010", "wic": "wic", "scws": "scws"}
+_MIN_OCCURRENCES, _ONE_MEANING_WORDS, _LABELLED, _BINS = 200, 500, 3, 10
 
 
-def main(corpus: list[Path], seed: int = 0, out: Path | None = None) -> None:
-    """Pretrain and find senses, each as a cold process, and score the result.
+def main(
+    model: Path,
+    corpus: list[Path],
+    data: Path | None = None,
+    split: Literal["train", "test"] = "test",
+    whole: bool = True,
+    seeds: int = 3,
+) -> None:
+    """Find senses with several seeds and settings, and score them on words in context.
 
     Args:
-        corpus: Raw English text.
-        seed: For both stages.
-        out: A folder to keep the two models in.
+        model: A pretrained English model.
+        corpus: Its text.
+        data: A folder with copies of the benchmarks. By default they are downloaded.
+        split: Of CoarseWSD. Tune on train.
+        whole: Examine every word, and score all the benchmarks. Otherwise only CoarseWSD's.
+        seeds: How many runs.
     """
-    judge = Judge(ENGLISH, "analogies")
-    with tempfile.TemporaryDirectory() as scratch:
-        plain, split = (Path(out or scratch, name) for name in ("pretrained", "senses"))
-        shared = ["--seed", seed, "--corpus", *corpus]
-        costs = [
-            measure(["-m", "train.pretrain", "--out", plain, *shared], plain),
-            measure(["-m", "train.senses", "--model", plain, "--out", split, *shared], split),
-        ]
-        models = [jaxemb.load(plain), jaxemb.load(split)]
-        scores = judge.scores(models)
-        print_table(
-            ["stage", "seconds", "peak MB", "model MB", *scores],
-            (
-                [name, f"{cost.seconds:.1f}", cost.peak_bytes // 10**6, cost.model_bytes // 10**6]
-                + [format_score(each[index]) for each in scores.values()]
-                for index, (name, cost) in enumerate(
-                    zip(("pretrain", "senses"), costs, strict=True)
-                )
-            ),
-        )
-        _print_sense_counts(models[1])
-        eval.senses.main((split,))
+    start = jaxemb.load(model)
+    text = jaxemb.encode_corpus(corpus, vocabulary=start.vocabulary)
+    paths = {name: data / folder if data else name for name, folder in _DATA.items()}
+    tasks: dict[str, Any] = {n: jaxemb.read_sense_task(path, split) for n, path in paths.items()}
+    coarse = tasks["coarsewsd"]
+    training: Any = jaxemb.read_sense_task(paths["coarsewsd"], "train")
+    is_frequent = start.vocabulary.counts >= _MIN_OCCURRENCES
+    single = np.flatnonzero(with_one_meaning(start.words, is_frequent))
+    sampled = [start.words[at] for at in single[:: 1 + len(single) // _ONE_MEANING_WORDS]]
+    rows: dict[str, list[list[float]]] = {}
 
+    def note(name: str, *figures: float | None) -> None:
+        rows.setdefault(name, []).append([np.nan if each is None else each for each in figures])
 
-def _print_sense_counts(model: jaxemb.Model) -> None:
-    senses, is_frequent = model.require_senses(), model.vocabulary.counts >= _MIN_OCCURRENCES
-    has_one = senses.classifier.slots[:-1] < 0
-    groups = {
-        "all words": np.ones(len(model), bool),
-        f"{_MIN_OCCURRENCES} occurrences": is_frequent,
-        "and one WordNet sense": with_one_meaning(model.words, is_frequent),
-    }
-    print()
+    def find(seed: int, settings: Mapping[str, Any] = {}, **options: Any) -> jaxemb.Model:
+        config = jaxemb.SensesConfig(**settings)
+        return jaxemb.train_senses(seed, start, text, config, progress=False, **options)
+
+    def score(name: str, found: jaxemb.Model) -> None:
+        note(name, jaxemb.score_senses(found, coarse)[0].scores["senses"])
+
+    def count_kept(name: str, found: jaxemb.Model, words: list[str]) -> None:
+        note(name, np.mean([len(jaxemb.list_senses(found, word)) == 1 for word in words]))
+
+    for seed in range(seeds):
+        found = find(seed, words=None if whole else [*coarse, *sampled])
+        for name, task in tasks.items() if whole else [("coarsewsd", coarse)]:
+            for figure in jaxemb.score_senses(found, task)[: 1 if isinstance(task, dict) else None]:
+                note(f"{name}, {figure.subset}", *figure.scores.values())
+        note("calibration error", _calibration_error(found, coarse))
+        words = [start.words[at] for at in single] if whole else sampled
+        count_kept("one WordNet sense, and keeps one", found, words)
+        if whole:
+            senses = found.require_senses()
+            note("words split", len(senses.sizes))
+            note("senses", len(senses.vectors))
+            note("senses named", np.count_nonzero(senses.synsets >= 0))
+
+        score("coarsewsd, 100 occurrences", find(seed, {"max_occurrences": 100}, words=coarse))
+        own = _draw_sentences(training, np.random.default_rng(seed))
+        score(f"coarsewsd, {_LABELLED} labelled sentences", find(seed, own_senses=own))
+        found = find(seed, {"dictionary": "none"}, words=[*coarse, *sampled])
+        score("coarsewsd, no dictionary", found)
+        count_kept("keeps one, no dictionary", found, sampled)
+
     print_table(
-        ["words", "number", "keep one sense"],
-        ([name, chosen.sum(), f"{has_one[chosen].mean():.1%}"] for name, chosen in groups.items()),
+        ["", "each seed", *METHODS],
+        (
+            [
+                name,
+                " ".join(f"{each[0]:.3f}" for each in runs),
+                *map(format_score, np.mean(runs, 0)),
+            ]
+            for name, runs in rows.items()
+        ),
     )
-    print(f"\nA split word has {senses.sizes.mean():.1f} senses on average.\n")
+
+
+def _draw_sentences(labelled: Labelled, generator: np.random.Generator) -> dict[str, Any]:
+    own: dict[str, dict[str, list[str]]] = {word: {} for word in labelled}
+    for word, items in labelled.items():
+        for occurrence, label in (items[at] for at in generator.permutation(len(items))):
+            if len(sentences := own[word].setdefault(label, [])) < _LABELLED:
+                sentences.append(" ".join(occurrence))
+    return own
+
+
+def _calibration_error(model: jaxemb.Model, labelled: Labelled) -> float:
+    """Expected, over ten bins and all the words, with each sense read as its commonest label."""
+    tokenize, stated, is_right = model.vocabulary.tokenizer.tokenize, [], []
+    for items in labelled.values():
+        lines = [[*tokenize(o.before), o.word, *tokenize(o.after)] for o, _ in items]
+        found = jaxemb.disambiguate(model, lines, [len(tokenize(o.before)) for o, _ in items])
+        labels = np.unique([label for _, label in items], return_inverse=True)[1]
+        table = np.zeros((found.probabilities.shape[1], labels.max() + 1))
+        np.add.at(table, (found.senses, labels), 1)
+        stated.append(found.probabilities.max(axis=1))
+        is_right.append(table.argmax(axis=1)[found.senses] == labels)
+    chances = np.concatenate(stated)
+    bins = np.minimum(chances * _BINS, _BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, chances - np.concatenate(is_right))).sum() / len(bins))
 
 
 if __name__ == "__main__":

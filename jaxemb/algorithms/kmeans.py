@@ -26,6 +26,8 @@ class State(NamedTuple):
     """[clusters, dim] Unit vectors."""
     anchors: jax.Array | float = 0.0
     """[clusters, dim] Each as long as the points that it counts for; zero for a free cluster."""
+    used: jax.Array | int = 2**30
+    """Only this many of the clusters take points, so that mapped problems can differ in that."""
 
 
 class Info(NamedTuple):
@@ -65,6 +67,7 @@ def memberships(state: State, batch: Batch) -> jax.Array:
     """[clusters, n] One at each point's nearest centroid; zero elsewhere and for padding."""
     cosines = _cosines(state.centroids, batch.points)
     clusters = jnp.arange(len(cosines))[:, None]
+    cosines = jnp.where(clusters < state.used, cosines, -2)
     # Two plain reductions, because XLA's argmax is slow on a CPU.
     nearest = jnp.where(cosines == cosines.max(axis=0), clusters, len(cosines)).min(axis=0)
     return ((clusters == nearest) & (batch.weights > 0)).astype(batch.points.dtype)
@@ -73,7 +76,7 @@ def memberships(state: State, batch: Batch) -> jax.Array:
 @jax.jit
 def loss(state: State, batch: Batch) -> jax.Array:
     """The weighted squared distances from the points and the anchors to their centroids."""
-    nearest = _cosines(state.centroids, batch.points).max(axis=0)
+    nearest = (memberships(state, batch) * _cosines(state.centroids, batch.points)).sum(axis=0)
     anchors = jnp.broadcast_to(state.anchors, state.centroids.shape)
     held = jnp.sum(anchors * (unit(anchors) - state.centroids))
     return 2 * (jnp.sum(batch.weights * (1 - nearest)) + held)
@@ -90,8 +93,12 @@ def step(key: jax.Array, state: State, batch: Batch) -> tuple[State, Info]:
 
 @partial(jax.jit, static_argnames="config")
 def fit(
-    key: jax.Array, batch: Batch, config: KMeansConfig, anchors: jax.Array | None = None
+    key: jax.Array,
+    batch: Batch,
+    config: KMeansConfig,
+    anchors: jax.Array | None = None,
+    used: jax.Array | int = 2**30,
 ) -> State:
     """`init`, and then a fixed number of steps."""
-    state = init(key, batch, config, anchors)
+    state = init(key, batch, config, anchors)._replace(used=used)
     return lax.fori_loop(0, config.iterations, lambda _, state: step(key, state, batch)[0], state)

@@ -63,9 +63,9 @@ def cluster(key: jax.Array, sample: Sample, seeds: Seeds, config: KMeansConfig) 
     anchored = max(0, min(len(support), config.clusters - _FREE_CLUSTERS))
     best = jnp.argsort(jnp.where(seeds.vectors.any(axis=1), -support, 1))[:anchored]
     anchors = seeds.vectors[best] * (_ANCHOR_WEIGHT + _ANCHOR_SHARE * batch.weights.sum())
-    state = kmeans.fit(
-        key, batch, config, jnp.pad(anchors, [(0, config.clusters - anchored), (0, 0)])
-    )
+    anchors = jnp.pad(anchors, [(0, config.clusters - anchored), (0, 0)])
+    used = jnp.where(seeds.vectors.any(), config.clusters, config.clusters_without_glosses)
+    state = kmeans.fit(key, batch, config, anchors, used)
 
     members = kmeans.memberships(state, batch)
     sums, weights = (members * batch.weights) @ batch.points, members @ batch.weights

@@ -20,6 +20,7 @@ class KMeansConfig(Settings):
 
     clusters: Annotated[int, Range(1, 1024)] = 8
     iterations: Annotated[int, Range(1, 1000)] = 8
+    clusters_without_glosses: Annotated[int, Range(1, 1024)] = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,15 +51,15 @@ class MergeLimits(Settings):
     Their likeness is the mean cosine between their clusters, plus the terms that are weighed here.
     """
 
-    ambiguous_below: Level = -0.1
+    ambiguous_below: Level = 0.24
     """A word is split only if two of its groups are less alike than this."""
-    distinct_below: Level = 0.16
+    distinct_below: Level = 0.53
     """Once it is known to be ambiguous, this looser limit separates its senses."""
     noise: Weight = 2.6
     """Few passages give a noisy centroid, which seems unlike everything."""
     share: Level = 0.05
     """At equal evidence, a small share of a word is more often a real sense than a large one is."""
-    tightness: Weight = 0.35
+    tightness: Weight = 0.15
     """A group whose contexts are scattered has no topic of its own."""
     prominence: Weight = 0.0
     """A word's vector is a mix of its meanings, so a real one lies near it."""
@@ -95,12 +96,14 @@ class MatchConfig(Settings):
     sharpness: Annotated[float, Range(0, 40)] = 21.0
     alike_above: Level = 0.74
     """Glosses with a higher cosine are shades of one meaning."""
-    familiarity: Weight = 0.02
+    familiarity: Weight = 0.03
     """Added to a cosine, times the logarithm of how often the dictionary's makers met the sense."""
     noun: Weight = 0.03
     """Added for a noun: `to bat` and `a bat` share their topic, and a topic is mostly a noun's."""
     named_above: Level = 0.6
     """A wrong name is worse than none, so a sense needs this cosine to carry one."""
+    doubt: Weight = 0.5
+    """It needs this much more, over the root of its size: a few contexts can match any gloss."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -198,13 +201,15 @@ class SensesConfig(Settings):
     """How sharp the probabilities are. By default it is fitted to pseudo-words of the text."""
     clusters: Annotated[int, Range(2, 64), ADVANCED] = 14
     """More than there can be senses, so that a rare sense gets one. They are merged afterwards."""
+    clusters_without_glosses: Annotated[int, Range(2, 64), ADVANCED] = 8
+    """With nothing to guide their merging, more would be merged wrongly."""
     iterations: Annotated[int, Range(1, 1000), ADVANCED] = 6
     spread: Annotated[Weight, ADVANCED] = 0.5
     """How far a sense's vector moves from its word's. Further, it would be the topic's vector."""
     limits: Annotated[MergeLimits, ADVANCED] = MergeLimits()
-    """For a word with no gloss. Five in six of the words with one meaning then keep one sense."""
+    """For a word with no gloss. Four in five of the words with one meaning then keep one sense."""
     gloss_limits: Annotated[MergeLimits, ADVANCED] = _WITH_GLOSSES
-    """For a word with glosses, at the same rate."""
+    """For a word with glosses. Six in seven then do."""
     matching: Annotated[MatchConfig, ADVANCED] = MatchConfig()
 
     def __post_init__(self) -> None:
@@ -232,4 +237,7 @@ class SensesConfig(Settings):
         recipe = self.resolved
         most = recipe.senses or self.max_senses
         clusters = most if recipe.plain_kmeans else max(self.clusters, most + 3)
-        return KMeansConfig(clusters=clusters, iterations=self.iterations)
+        bare = min(clusters, max(self.clusters_without_glosses, most + 3))
+        return KMeansConfig(
+            clusters=clusters, iterations=self.iterations, clusters_without_glosses=bare
+        )

@@ -42,7 +42,7 @@ def test_a_new_meaning_and_a_lost_sense_come_first(changes, groups, words):
     assert changes[2].score < changes[1].interval[0] / 4
     bank, solo = sorted(changes[:2], key=lambda change: change.word)
     assert bank.interval[0] < bank.score < bank.interval[1]
-    assert bank.p_value == solo.p_value == 1 / 201
+    assert max(bank.q_value, solo.q_value) < 0.05
     assert bank.counts == {name: " ".join(texts).count("bank") for name, texts in groups.items()}
     assert bank.shares["early"] == pytest.approx([0.75, 0.25], abs=0.06)
     assert (bank.shares["late"], solo.shares["late"]) == ([0, 1], [1])
@@ -91,7 +91,7 @@ def test_the_difference_of_equal_groups_is_the_two_plain_distances():
     )
     means, shares = true @ contexts[0] / 10, true @ senses[0] / 10
     expected = np.linalg.norm(means[0] - means[1]) + jensenshannon(*shares)
-    assert found.scores[0] == pytest.approx(expected, abs=1e-3)
+    assert found.sizes[0] == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_table_and_files_give_what_lists_do(sense_model, groups, changes, tmp_path):

@@ -3,6 +3,7 @@
 import json
 import lzma
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -39,6 +40,8 @@ _LINKS = (
     "instance_hyponyms member_meronyms part_meronyms substance_meronyms in_topic_domains"
 )
 _MAX_LINKS = 12
+# nltk takes the examples out of a definition, but leaves the names of their authors.
+_SOURCES = re.compile(r"; *[-;].*")
 
 
 class Entry(NamedTuple):
@@ -145,7 +148,7 @@ def write_gloss_table() -> None:
     table = {
         "kinds": [".".join(synset.name().split(".")[-2:]) for synset in places],
         "parts_of_speech": "".join(synset.pos() for synset in places).replace("s", "a"),
-        "definitions": [synset.definition() for synset in places],
+        "definitions": [_SOURCES.sub("", synset.definition()) for synset in places],
         "examples": [" ".join(synset.examples()) for synset in places],
         "link_steps": list(map(link_steps, places)),
         "uses": [counts if any(counts) else [] for counts in uses],

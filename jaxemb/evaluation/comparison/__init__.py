@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from jaxemb.checks import Count, Seed, checked
 from jaxemb.config.senses import Examples, Occurrences, Shuffles
@@ -16,13 +17,15 @@ from jaxemb.data.corpus.vocabulary import Token
 from jaxemb.data.text.sources import Source
 from jaxemb.errors import JaxembError
 from jaxemb.evaluation.comparison.groups import read_groups
-from jaxemb.evaluation.comparison.statistics import make_trials
+from jaxemb.evaluation.comparison.statistics import make_trials, q_values
 from jaxemb.evaluation.comparison.uses import Change, Uses
 from jaxemb.model.model import Model
 from jaxemb.model.query import occurrences
 
 # These bound a batch's memory.
 _OCCURRENCES_AT_ONCE, _SUMS_AT_ONCE = 16_384, 30_000
+# A q-value is a mean over all the surer words, so a word's own chance of being false is greater.
+_DOUBT = 6
 
 
 @checked
@@ -78,7 +81,8 @@ def compare(
         return uses.changes(cells[part], places[part], trials, quote, examples)
 
     most_words = max(1, _SUMS_AT_ONCE // trials.weights[..., 0].size)
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+    # BLAS would start threads of its own in each of ours.
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool, threadpool_limits(1):
         parts = pool.map(run, _batches(cells // len(uses.groups.names), most_words))
         return _ranked([change for part in parts for change in part])
 
@@ -92,10 +96,12 @@ def _batches(words: np.ndarray, most_words: int) -> list[slice]:
 
 
 def _ranked(changes: list[Change]) -> list[Change]:
-    """Best first, with Benjamini and Hochberg's q-values."""
-    p_values = np.array([change.p_value for change in changes])
-    falling, q_values = np.argsort(-p_values), np.empty(len(changes))
-    adjusted = p_values[falling] * len(changes) / np.arange(len(changes), 0, -1)
-    q_values[falling] = np.minimum.accumulate(adjusted)
-    changes = [replace(c, q_value=q) for c, q in zip(changes, q_values.tolist(), strict=True)]
-    return sorted(changes, key=lambda change: -change.score)
+    """Of thousands of words some differ greatly by chance, so each counts as far as it is sure."""
+    rates = q_values(np.array([change.p_value for change in changes])).tolist()
+
+    def discounted(change: Change, rate: float) -> Change:
+        low, high = change.interval
+        sure = (1 - rate) ** _DOUBT
+        return replace(change, score=change.score * sure, interval=(low * sure, high), q_value=rate)
+
+    return sorted(map(discounted, changes, rates), key=lambda each: (-each.score, each.p_value))

@@ -29,6 +29,8 @@ _RUN_SHARE = 1 / 4096
 class Groups(NamedTuple):
     names: list[str]
     text: Text
+    documents: np.ndarray
+    """[lines] Each line's document. Short ones that follow each other count as one."""
     bundles: np.ndarray
     """[lines] Each line's bundle. No document is parted, and all bundles are about as long."""
     bundle_groups: np.ndarray
@@ -141,10 +143,10 @@ def _deal(
     lengths: np.ndarray,
     sizes: np.ndarray,
     blanks_divide: bool,
-) -> tuple[np.ndarray, np.ndarray]:
-    """`Groups.bundles` and `bundle_groups`, from each document's group and number of lines."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The arrays of `Groups`, from each document's group and number of lines."""
     total = np.clip(_MIN_DOCUMENTS * sizes.sum() / sizes.min(), _MIN_BUNDLES, _MAX_BUNDLES)
-    line_groups, bundles = np.repeat(groups, lines), np.empty(len(lengths), np.int32)
+    line_groups, (all_runs, bundles) = np.repeat(groups, lines), np.empty((2, len(lengths)), int)
     bundle_groups: list[int] = []
     for group, size in enumerate(sizes):
         own, words = lines[groups == group], lengths[line_groups == group]
@@ -158,5 +160,6 @@ def _deal(
         runs = np.unique(starts // (_RUN_SHARE * sizes.sum()), return_inverse=True)[1]
         count = int(np.clip(round(total * size / sizes.sum()), 1, runs.max() + 1))
         bundles[line_groups == group] = len(bundle_groups) + runs % count
+        all_runs[line_groups == group] = runs * len(sizes) + group
         bundle_groups += [group] * count
-    return bundles, np.array(bundle_groups)
+    return all_runs, bundles, np.array(bundle_groups)

@@ -19,11 +19,14 @@ from jaxemb.evaluation.comparison.groups import Groups
 from jaxemb.evaluation.comparison.statistics import Trials, differences
 from jaxemb.model.model import Model
 from jaxemb.model.query import occurrences
+from jaxemb.model.query.senses import passage
 from jaxemb.model.senses import Reason
 from jaxemb.model.typical import typical_words
 
 _MIN_KNOWN_SHARE = 0.25
 _WINDOWS_IN_CACHE = 128
+# About the correlation between a word's contexts in one document.
+_LIKENESS = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,10 @@ class Change:
 
     word: str
     score: float
-    """About 0 if only chance differs, and 1 or more for wholly different meanings."""
+    """The size of the difference, lowered by a high `q_value`: about 0 if only chance differs,
+    and 1 or more for wholly different meanings."""
     interval: tuple[float, float]
-    """95%, from resampling documents."""
+    """95%, from resampling documents. The low end is lowered as the score is."""
     p_value: float
     """How often shuffling the documents between the groups gives as great a difference."""
     q_value: float
@@ -78,10 +82,9 @@ class Uses:
         kept = [each.compress(self._is_kept[each]) for each in readings]
         self.windows = Windows(np.concatenate(kept), self.reader.config.radius)
         self._line_ends = np.flatnonzero(self.windows.ids == LINE_END_ID)
-        self._bundles = np.tile(groups.bundles, len(readings))
 
         # A cell is a word in a group. A phrase's are in the second reading, and no other word's.
-        line_groups = groups.bundle_groups.astype(np.int32)[self._bundles]
+        line_groups = np.tile(groups.bundle_groups.astype(np.int32)[groups.bundles], len(readings))
         token_groups = np.repeat(line_groups, np.diff(self._line_ends, prepend=-1))
         self._cells = np.where(self.windows.ids < 0, -1, self.windows.ids * size + token_groups)
         self._cells[len(kept[0]) :][~vocabulary.is_phrase[self.windows.ids[len(kept[0]) :]]] = -1
@@ -129,22 +132,28 @@ class Uses:
         """For the sampled occurrences of some words."""
         names, bundle_count = self.groups.names, len(self.groups.bundle_groups)
         words, rows, sizes = np.unique(cells // len(names), return_inverse=True, return_counts=True)
-        groups, bundles = (
-            cells % len(names),
-            self._bundles[np.searchsorted(self._line_ends, places)],
-        )
+        groups, lines = cells % len(names), np.searchsorted(self._line_ends, places)
+        lines %= len(self.groups.bundles)
         windows = self.windows.at(places)
         points = self._embed(windows)
         senses, width = self._senses(words, points, sizes), self.reader.priors.shape[2]
 
-        shape, keys = (len(words), bundle_count, -1), rows * bundle_count + bundles
+        # One document that repeats a word says little more of it than one that does not.
+        is_new = (np.diff(cells, prepend=-1) != 0) | (
+            np.diff(self.groups.documents[lines], prepend=-1) != 0
+        )
+        documents = np.cumsum(is_new)
+        weights = (1 / (1 + _LIKENESS * (np.bincount(documents)[documents] - 1))).astype(np.float32)
+        shape, keys = (
+            (len(words), bundle_count, -1),
+            rows * bundle_count + self.groups.bundles[lines],
+        )
         lengths = np.bincount(keys, minlength=len(words) * bundle_count)
-        sums = sum_rows(points, np.argsort(keys), lengths).reshape(shape)
-        counts = np.bincount(keys * width + senses, minlength=len(lengths) * width).reshape(shape)
-        found = differences(trials, sums, counts.astype(np.float32))
+        sums = sum_rows(points * weights[:, None], np.argsort(keys), lengths).reshape(shape)
+        amounts = np.bincount(keys * width + senses, weights, len(lengths) * width).reshape(shape)
+        found = differences(trials, sums, amounts.astype(np.float32))
 
         # A group's uses are shown by what sets them apart from the other groups'.
-        counts = trials.weights[0] @ counts
         means = unit(trials.weights[0] @ sums)
         directions = unit(2 * means - unit(means.sum(axis=1, keepdims=True)))
         flat, cells = directions.reshape(-1, directions.shape[2]), rows * len(names) + groups
@@ -154,13 +163,15 @@ class Uses:
         )
         fits = np.vecdot(points, flat[cells])
         quoted = occurrences.example_windows(quote, places, cells, fits, len(flat), examples)
+        counts = np.bincount(cells * width + senses, minlength=len(flat) * width)
+        counts = counts.reshape(len(words), len(names), width)
         shares = counts / counts.sum(axis=2, keepdims=True).clip(min=1)
 
         def spelt(ids: list[int]) -> list[str]:
             return [self.model.words[each] for each in ids if each >= 0]
 
         def passages_of(windows: list[list[int]]) -> list[str]:
-            return [" ".join(words) for words in map(spelt, windows) if words]
+            return list(filter(None, (passage(self.model, ids) for ids in windows)))
 
         def by_group(values: Iterable[Any]) -> dict[str, Any]:
             return dict(zip(names, values, strict=True))
@@ -172,7 +183,7 @@ class Uses:
             changes.append(
                 Change(
                     self.model.words[word],
-                    float(found.scores[row]),
+                    float(found.sizes[row]),
                     tuple(found.intervals[row].tolist()),
                     float(found.p_values[row]),
                     1.0,

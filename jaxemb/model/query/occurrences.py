@@ -63,6 +63,11 @@ def reasons_for_one_sense(model: Model, common_share: float) -> np.ndarray:
         if len(vectors := model.vectors[frequent]):
             lengths = np.linalg.norm(vectors - vectors.mean(axis=0), axis=1)
             reasons[frequent[lengths < _SHORT_VECTOR * np.median(lengths)]] = Reason.FUNCTION_WORD
+    # So is a phrase that starts or ends with one, such as `in this`.
+    parts = model.vocabulary.parts[model.vocabulary.phrases]
+    ends = parts[:, 0], parts[np.arange(len(parts)), (parts >= 0).sum(axis=1) - 1]
+    is_function = (reasons[np.stack(ends)] == Reason.FUNCTION_WORD).any(axis=0)
+    reasons[model.vocabulary.phrases[is_function]] = Reason.FUNCTION_WORD
     # Where most words are numbers, as in walks on a graph, they are names.
     is_number = np.array(
         [word[:1].isdigit() and word.lower() == word.upper() for word in model.words]

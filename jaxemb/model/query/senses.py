@@ -90,14 +90,13 @@ def list_senses(model: Model, word: Token) -> list[Sense]:
         reason = "NOT_RECORDED" if senses.reasons is None else Reason(senses.reasons[word_id]).name
         return [Sense(word, 1.0, reason=reason.lower().replace("_", " "))]
 
-    def spelt(ids: np.ndarray) -> list[str]:
-        return [model.words[other] for other in ids[ids >= 0].tolist()]
-
     typical = _near_centroids(model, word_id) if senses.typical is None else senses.typical[rows]
     listed = []
     for number, (row, share) in enumerate(zip(rows, sense_shares(model, word), strict=True)):
-        examples = [" ".join(words) for words in map(spelt, senses.examples[row]) if words]
-        words = spelt(typical[number])
+        examples = list(
+            filter(None, (passage(model, ids) for ids in senses.examples[row].tolist()))
+        )
+        words = [model.words[other] for other in typical[number].tolist() if other >= 0]
         sense = Sense(sense_name(word, number), float(share), examples, words, ", ".join(words[:3]))
         if name := senses.names[row]:
             sense = replace(
@@ -109,6 +108,10 @@ def list_senses(model: Model, word: Token) -> list[Sense]:
             )
         listed.append(sense)
     return listed
+
+
+def passage(model: Model, ids: list[int]) -> str:
+    return " ".join(model.vocabulary.spell(each) for each in ids if each >= 0)
 
 
 def _near_centroids(model: Model, word_id: int) -> np.ndarray:

@@ -25,7 +25,7 @@ from jaxemb.model.typical import typical_words
 from jaxemb.training.progress import track
 from jaxemb.training.senses.calibration import fit_concentration, with_pool
 from jaxemb.training.senses.plan import Plan
-from jaxemb.training.senses.sampling import MIN_BATCH_WORDS, Sampler, WordBatch
+from jaxemb.training.senses.sampling import CUES, MIN_BATCH_WORDS, Sampler, WordBatch
 from jaxemb.training.senses.seeding import Dictionary, own_directions
 from jaxemb.training.threads import jit_for_one_core
 
@@ -35,7 +35,7 @@ WINDOWS_IN_CACHE, WORDS_IN_CACHE = 64, 4
 _REFERENCE_WORDS, _REFERENCE_COUNT = 128, 200
 # The limits are set for this usual cosine between a word's clusters. Where all are nearly equal,
 # as in formulaic text, the usual ones are no senses, so the scale is bounded.
-_USUAL_COSINE, _COSINE_BOUNDS = 0.35, (0.1, 0.55)
+_USUAL_COSINE, _COSINE_BOUNDS = 0.385, (0.1, 0.55)
 # A cluster joins one of the user's senses from about this cosine on. The text's clusters count
 # against this many contexts for the user's own words, which then get this share of the say back.
 _OWN_COSINE, _OWN_WEIGHT, _OWN_SHARE = 0.3, 5, 0.5
@@ -209,7 +209,7 @@ class _Finder:
             sizes / sizes.sum(axis=1, keepdims=True).clip(min=1e-9),
             self._typical(windows, groups, passages, centroids),
             self._examples(batch.places[rows][is_used], groups, chances.max(axis=2)[is_used], rows),
-            self._names(batch, rows, found.seeds, centroids, members),
+            self._names(batch, found, rows, members),
         )
         is_split: np.ndarray = (sizes > 0).sum(axis=1) > 1
         in_order = np.flatnonzero(is_split)[:, None], order[is_split]
@@ -251,25 +251,23 @@ class _Finder:
         return windows.reshape(len(rows), self.width, *windows.shape[1:])
 
     def _names(
-        self,
-        batch: WordBatch,
-        rows: np.ndarray,
-        seeds: Any,
-        centroids: np.ndarray,
-        members: np.ndarray,
+        self, batch: WordBatch, found: _Clustered, rows: np.ndarray, members: np.ndarray
     ) -> np.ndarray:
-        """[rows, senses] A `Name` or None for each."""
-        scores = self.scale * centroids @ seeds.vectors[rows].swapaxes(1, 2)
-        scores = np.where(members.any(axis=1)[..., None], scores + seeds.priors[rows, None], -1)
-        capitals: Any = [None] * len(rows)
-        if self.sampler.capitals is not None:
-            is_capital = self.sampler.capitals[batch.places[rows], None]
-            capitals = (members & is_capital).sum(axis=1) / members.sum(axis=1).clip(min=1)
-        names = np.full(centroids.shape[:2], None)
+        """[rows, senses] A `Name` or None for each. `members` is [rows, occurrences, senses]."""
+        members = members.swapaxes(1, 2).astype(np.float32)
+        sizes = members.sum(axis=2, keepdims=True).clip(min=1)
+        # The contexts alone decide, since a centroid leans towards the gloss that it came from.
+        directions = unit(members @ found.sample.contexts[rows])
+        scores = self.scale * directions @ found.seeds.vectors[rows].swapaxes(1, 2)
+        scores += found.seeds.priors[rows, None] - self.config.matching.doubt / np.sqrt(sizes)
+        cues = members @ (self.sampler.cues[batch.places[rows], None] & CUES > 0) / sizes
+        if not self.sampler.has_case:
+            cues[..., 0] = np.nan
+        names = np.full(members.shape[:2], None)
         for row, word in enumerate(batch.words[rows].tolist()):
             own = [Name(label, "", [], -1) for label in self.plan.request.own_senses.get(word, ())]
             for sense, name in enumerate(
-                own or self.dictionary.names(word, scores[row], capitals[row])
+                own or self.dictionary.names(word, scores[row], cues[row])
             ):
                 names[row, sense] = name
         return names

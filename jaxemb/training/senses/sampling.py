@@ -7,7 +7,7 @@ import jax
 import numpy as np
 
 from jaxemb.data.corpus import marks
-from jaxemb.data.corpus.encoding import sample, split_phrases
+from jaxemb.data.corpus.encoding import Corpus, sample, split_phrases
 from jaxemb.data.corpus.windows import NO_WORD, Windows, is_repeat
 from jaxemb.data.ragged import starts_of
 from jaxemb.model.query.occurrences import PASSAGE_LENGTH, draw_places, quoter
@@ -22,6 +22,14 @@ _DIVISORS = (8, 4, 2, 1)
 _MIN_BUCKET_WORDS = 512
 # Outside these shares of capitalised words, a capital does not mark a name.
 _CASED_SHARES = (0.02, 0.5)
+
+# Whether a token has a capital, and whether the English word before it leads to a noun or a verb.
+CUES = np.array([1, 2, 4], np.uint8)
+CAPITAL, AS_NOUN, AS_VERB = CUES
+_LEADING = {
+    AS_NOUN: "the a an its his their our my your each every another of",
+    AS_VERB: "to will would can could may might must should not i we you he she they who which",
+}
 
 
 class WordBatch(NamedTuple):
@@ -55,17 +63,20 @@ class Sampler:
 
         is_kept = np.arange(len(self.counts) + 1) >= plan.skipped  # The last is for a line's end.
         is_kept[plan.request.listed] = True
-        parts, capitals, quotable = [], [], []
-        for reading in readings:
-            kept = is_kept[reading.ids]
-            parts.append(reading.ids.compress(kept))
-            quotable += [(reading.ids, kept)] * bool(self._config.examples)
-            given = np.zeros(len(kept), np.uint8) if reading.marks is None else reading.marks
-            capitals.append(given.compress(kept) & marks.CAPITAL > 0)
+        kept = [is_kept[reading.ids] for reading in readings]
+        parts = list(map(np.compress, kept, (reading.ids for reading in readings)))
         self.text, self._joined_from = Windows(np.concatenate(parts), radius), len(parts[0])
-        self.quote = quoter(*map(np.concatenate, zip(*quotable, strict=True))) if quotable else None
+        self.cues = np.concatenate(list(map(np.compress, kept, map(_cues, readings))))
+        """[text] Bits that say how each token is used."""
         low, high = _CASED_SHARES
-        self.capitals = np.concatenate(capitals) if low < capitals[0].mean() < high else None
+        self.has_case = bool(
+            low < np.mean(self.cues[:: 1 + len(self.cues) // 10**6] & CAPITAL) < high
+        )
+        self.quote = None
+        if self._config.examples:
+            self.quote = quoter(
+                np.concatenate([each.ids for each in readings]), np.concatenate(kept)
+            )
 
     def batches(self, words: np.ndarray, same_size: bool = False) -> list[WordBatch]:
         """A word's sample does not depend on which others are asked for."""
@@ -103,3 +114,14 @@ class Sampler:
         passages = batch.passages + batch.mask.shape[1] * np.arange(len(windows))[:, None]
         sizes = np.bincount(passages.ravel(), is_used.ravel())[passages]
         return windows, (is_used / np.maximum(sizes, 1)).astype(np.float32)
+
+
+def _cues(corpus: Corpus) -> np.ndarray:
+    leads = np.zeros(len(corpus.vocabulary) + 1, np.uint8)
+    for cue, words in _LEADING.items():
+        leads[corpus.vocabulary.encode(words.split())] = cue
+    leads[NO_WORD] = 0
+    cues = np.append(np.uint8(0), leads[corpus.ids[:-1]])
+    if corpus.marks is None:
+        return cues
+    return cues * (corpus.marks & marks.BREAK == 0) | (corpus.marks & marks.CAPITAL > 0)

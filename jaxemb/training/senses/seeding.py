@@ -24,6 +24,8 @@ _BAG_WORDS, _LINKED_WORDS = 96, 12
 _BAGS_IN_CACHE = 64
 # A sense with more capitals than the first share is a name, and one with fewer than the second not.
 _NAME_ABOVE, _NO_NAME_BELOW = 0.8, 0.4
+# One part of speech is ruled out if the words that lead to the other are this much commoner.
+_CUE_LEAD = 0.12
 
 
 class Dictionary:
@@ -98,19 +100,21 @@ class Dictionary:
         is_noun = self._glosses.parts_of_speech[entry.place] == "n"
         return self._config.familiarity * math.log1p(entry.uses) + self._config.noun * is_noun
 
-    def names(
-        self, word: int, scores: np.ndarray, capitals: np.ndarray | None
-    ) -> list[Name | None]:
-        """For a word's senses, by their `scores` [senses, glosses] and their shares of capitals."""
+    def names(self, word: int, scores: np.ndarray, cues: np.ndarray) -> list[Name | None]:
+        """By each sense's `scores` [senses, glosses], and its shares of `CUES` [senses, 3]."""
         entries, names = self._entries.get(word, []), list[Name | None]([None] * len(scores))
         if self._glosses is None or not entries:
             return names
         scores = scores[:, : len(entries)]
-        if capitals is not None and self._glosses.is_wordnet:
+        if self._glosses.is_wordnet:
+            # Contexts tell a topic, but not `Robin Hood` from a hood, nor `a bat` from `to bat`.
+            capitals, as_noun, as_verb = cues.T[..., None]
             is_name = np.array([not entry.lemma.islower() for entry in entries])
-            shares = capitals[:, None]
-            fits = np.where(is_name, shares >= _NO_NAME_BELOW, shares <= _NAME_ABOVE)
-            scores = np.where(fits, scores, -1)
+            parts = np.array([self._glosses.parts_of_speech[entry.place] for entry in entries])
+            is_wrong = np.where(is_name, capitals < _NO_NAME_BELOW, capitals > _NAME_ABOVE)
+            is_wrong |= (parts == "v") & ("n" in parts) & (as_noun > as_verb + _CUE_LEAD)
+            is_wrong |= (parts != "v") & ("v" in parts) & (as_verb > as_noun + _CUE_LEAD)
+            scores = np.where(is_wrong, -1, scores)
         for sense, best in enumerate(scores.argmax(axis=1).tolist()):
             if scores[sense, best] >= max(self._config.named_above, scores[:, best].max()):
                 place, lemma, _ = entries[best]
