@@ -3,6 +3,7 @@
 import csv
 import re
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from scipy.stats import spearmanr
@@ -34,7 +35,7 @@ def main(model: Path, corpus: Path, dwug: Path | None = None, seeds: int = 3) ->
     print_table(
         ["", "mean", *(f"seed {seed}" for seed in range(seeds))],
         (
-            [name, *map(format_score, (np.mean(each := [row[name] for row in rows]), *each))]
+            [name, *map(format_score, [fmean(each := [row[name] for row in rows]), *each])]
             for name in rows[0]
         ),
     )
@@ -94,7 +95,7 @@ def _halves(model: jaxemb.Model, documents: list[str], seed: int) -> dict[str, f
     counts, units = model.vocabulary.counts, unit(model.vectors - model.vectors.mean(axis=0))
     low, high = _COUNTS
     pool = model.vocabulary.encode([change.word for change in changes if change.word.isalpha()])
-    pool, renamed = pool[(low <= counts[pool]) & (counts[pool] <= high)], {}
+    pool, renamed = pool[(low <= counts[pool]) & (counts[pool] <= high)], dict[str, str]()
     while len(renamed) < _PLANTED:
         word, other = generator.choice(pool, 2, replace=False)
         if units[word] @ units[other] < _MAX_COSINE and 0.8 < counts[other] / counts[word] < 1.25:

@@ -46,7 +46,7 @@ def main(
     sampled = [start.words[at] for at in single[:: 1 + len(single) // _ONE_MEANING_WORDS]]
     rows: dict[str, list[list[float]]] = {}
 
-    def note(name: str, *figures: float | None) -> None:
+    def note(name: str, *figures: Any) -> None:
         rows.setdefault(name, []).append([np.nan if each is None else each for each in figures])
 
     def find(seed: int, settings: Mapping[str, Any] = {}, **options: Any) -> jaxemb.Model:

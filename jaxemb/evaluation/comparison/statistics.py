@@ -62,7 +62,7 @@ def differences(trials: Trials, contexts: np.ndarray, senses: np.ndarray) -> Dif
     ratios = squares.clip(min=_TINY) / noise.clip(min=_TINY)
     p_values = _p_values(ratios[:, 0] / _MARGIN, ratios[:, shuffled])
 
-    pairs = totals - np.vecdot(sizes, sizes) / totals + _TINY
+    pairs = (totals - np.vecdot(sizes, sizes) / totals).clip(min=_TINY)
     by_contexts, by_senses = 2 * squares / pairs, surprise.clip(min=0) / pairs / 2
     by_contexts[:, resampled] -= (
         by_contexts[:, resampled].mean(1, keepdims=True) - by_contexts[:, :1]

@@ -134,6 +134,8 @@ def classify(
         )
         is_blind[part] = ~found.any(axis=1)
 
+    if not is_blind.any():
+        return probabilities
     # With no known word to go by: halfway between the senses' shares and no opinion at all.
     shares = senses.shares[indices[is_blind]]
     probabilities[is_blind] = (shares + (shares > 0) / senses.sizes[indices[is_blind], None]) / 2

@@ -111,7 +111,7 @@ def _retraining_config(model: Model, config: SensesConfig) -> SkipgramConfig | N
         dim, epochs = recipe.dim or model.dim, config.epochs or first.epochs
         return replace(first.with_recipe(config.recipe), dim=dim, epochs=epochs)
     epochs = config.epochs or (_COLD_EPOCHS if model.outputs is None else _WARM_EPOCHS)
-    return replace(first, epochs=epochs, learning_rate=first.learning_rate * _WARM_RATE)
+    return replace(first, epochs=epochs, learning_rate=first.values.learning_rate * _WARM_RATE)
 
 
 def _choose_glosses(vocabulary: Vocabulary, config: SensesConfig) -> Glosses | None:
