@@ -96,7 +96,7 @@ def main(
     rows = []
     for change in changes[: top or 20]:
         figures = [change.word, "{:.2f} [{:.2f}, {:.2f}]".format(change.score, *change.interval)]
-        figures.append(f"{change.p_value:.3f}")
+        figures.append(f"{change.p_value:.2g}")
         for group, shares in change.shares.items():
             by_sense = " ".join(f"{share:4.0%}" for share in shares) * (len(shares) > 1)
             shown = "\n".join([", ".join(change.typical[group][:4]), *change.examples[group]])

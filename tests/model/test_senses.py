@@ -1,4 +1,6 @@
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -148,3 +150,15 @@ def test_senses_are_saved_whole(sense_model, words, tmp_path):
         assert np.array_equal(ours, theirs)
     assert jaxemb.list_senses(loaded, "crane") == jaxemb.list_senses(sense_model, "crane")
     assert loaded.history == sense_model.history
+
+
+def test_an_older_model_keeps_its_constants_and_gets_typical_words(tmp_path):
+    stored = Path(__file__).parent / "stored"
+    expected = json.loads((stored / "version-1-senses.json").read_bytes())
+    jaxemb.save(jaxemb.load(stored / "version-1-senses"), tmp_path)
+    model = jaxemb.load(tmp_path)
+    found = disambiguate(model, expected["lines"], expected["positions"])
+    np.testing.assert_allclose(found.probabilities, expected["probabilities"], atol=1e-5)
+    assert json.loads((tmp_path / "model.json").read_bytes())["contexts"]["concentration"] == 15
+    for number, sense in enumerate(jaxemb.list_senses(model, "bank")):
+        assert disambiguate(model, [["bank", *sense.typical[:2]]], [0]).senses == [number]

@@ -92,7 +92,9 @@ def test_boilerplate_does_not_become_a_sense(words, varies):
 
 
 def test_the_papers_recipe(ambiguous_model, ambiguous_corpus, words):
-    model = planted.find_senses(ambiguous_model, ambiguous_corpus, recipe="paper", repeats=2)
+    model = planted.find_senses(
+        ambiguous_model, ambiguous_corpus, recipe="paper", repeats=2, epochs=3
+    )
     assert (model.dim, model.words) == (50, ambiguous_model.words)
     assert [stage.name for stage in model.history] == ["pretrain", "senses", "senses"]
     assert model.senses.sizes.tolist() == [2] * len(model)
@@ -190,9 +192,9 @@ def test_max_pooled_contexts(ambiguous_model, ambiguous_corpus, words, tmp_path)
     def pool(vectors, weights):
         return (weights[..., None] * vectors).max(axis=-2)
 
-    model = jaxemb.train_senses(0, ambiguous_model, ambiguous_corpus, pool=pool)
-    query = [[*words[0, :4], "bank"], [*words[1, :4], "bank"]], [4, 4]
-    assert jaxemb.disambiguate(model, *query).senses.tolist() == [0, 1]
+    model = jaxemb.train_senses(0, ambiguous_model, ambiguous_corpus, words="crane", pool=pool)
+    lines = [["crane", *words[topic, :9]] for topic in (2, 3, 4)]
+    assert set(jaxemb.disambiguate(model, lines, [0, 0, 0]).senses) == {0, 1, 2}
     with pytest.raises(JaxembError, match="your own function"):
         jaxemb.save(model, tmp_path)
 

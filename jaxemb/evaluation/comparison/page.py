@@ -90,7 +90,7 @@ def _section(index: int, change: Change, senses: list[Sense]) -> str:
     low, high = change.interval
     return (
         f'<section id="w{index}"><h2>{escape(change.word)} <span>{change.score:.2f} '
-        f"[{low:.2f}, {high:.2f}], p = {change.p_value:.3f}</span></h2>"
+        f"[{low:.2f}, {high:.2f}], p = {change.p_value:.2g}</span></h2>"
         f"<table>{''.join(map(row, change.counts))}</table>"
         f"<ul>{''.join(map(key, senses, colours))}</ul></section>"
     )
