@@ -1,8 +1,12 @@
 """Compile for one core, so that Python threads can run a program on each."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import jax
+
+from jaxemb.algorithms.skipgram.subwords import on_cpu
 
 # Each operation takes microseconds, so XLA loses time by splitting one among its own threads.
 _ONE_THREAD = {
@@ -12,3 +16,12 @@ _ONE_THREAD = {
     "xla_backend_optimization_level": 1,  # Compiles a fifth sooner, and runs as fast.
 }
 jit_for_one_core = partial(jax.jit, compiler_options=_ONE_THREAD)
+
+
+def map_in_cache(function: Callable[[Any], Any], values: Any, at_once: int | None) -> Any:
+    """`vmap`. A CPU takes `at_once` values at a time, so that its cache holds their work."""
+    # A GPU would round the factors of products to 10 bits, and disagree with the queries.
+    with jax.default_matmul_precision("float32"):
+        if at_once and on_cpu():
+            return jax.lax.map(function, values, batch_size=at_once)
+        return jax.vmap(function)(values)

@@ -11,7 +11,6 @@ import jax
 import jax.numpy as jnp
 import joblib
 import numpy as np
-from jax import lax
 
 from jaxemb.algorithms import contexts, senses
 from jaxemb.algorithms.arrays import unit
@@ -27,9 +26,8 @@ from jaxemb.training.senses.calibration import fit_concentration, with_pool
 from jaxemb.training.senses.plan import Plan
 from jaxemb.training.senses.sampling import CUES, MIN_BATCH_WORDS, Sampler, WordBatch
 from jaxemb.training.senses.seeding import Dictionary, own_directions
-from jaxemb.training.threads import jit_for_one_core
+from jaxemb.training.threads import jit_for_one_core, map_in_cache
 
-# `lax.map` runs a `vmap` over this many at a time.
 WINDOWS_IN_CACHE, WORDS_IN_CACHE = 64, 4
 # These many words, with this many occurrences if the text has such, show what is usual in it.
 _REFERENCE_WORDS, _REFERENCE_COUNT = 128, 200
@@ -47,7 +45,7 @@ _MAPPED_WORDS = 20_000
 @partial(jit_for_one_core, static_argnames=("config", "pool"))
 def _embed(table: jax.Array, windows: jax.Array, config: ContextConfig, pool: contexts.Pool) -> Any:
     embed = partial(contexts.embed, table, config=config, pool=pool)
-    return lax.map(embed, windows, batch_size=WINDOWS_IN_CACHE)
+    return map_in_cache(embed, windows, WINDOWS_IN_CACHE)
 
 
 @partial(jit_for_one_core, static_argnames="config")
@@ -61,12 +59,12 @@ def _cluster(
         return clusters, senses.mean_cosine(clusters)
 
     sample = sample._replace(contexts=sample.contexts.reshape(*sample.passages.shape, -1))
-    return lax.map(cluster, (words, sample, seeds), batch_size=WORDS_IN_CACHE)
+    return map_in_cache(cluster, (words, sample, seeds), WORDS_IN_CACHE)
 
 
 @partial(jit_for_one_core, static_argnames="config")
 def _merge(words: tuple[Clusters, jax.Array, Seeds], scale: float, config: SensesConfig) -> Any:
-    return jax.vmap(lambda word: senses.merge(*word, jnp.asarray(scale), config))(words)
+    return map_in_cache(lambda word: senses.merge(*word, jnp.asarray(scale), config), words, None)
 
 
 class _Clustered(NamedTuple):

@@ -7,7 +7,6 @@ from functools import partial
 import jax
 import joblib
 import numpy as np
-from jax import lax
 
 from jaxemb.algorithms import contexts, skipgram
 from jaxemb.config.senses import ContextConfig
@@ -27,7 +26,7 @@ from jaxemb.training.pretrain.tables import warm_start
 from jaxemb.training.progress import track
 from jaxemb.training.senses.induction import WINDOWS_IN_CACHE
 from jaxemb.training.senses.plan import Plan
-from jaxemb.training.threads import jit_for_one_core
+from jaxemb.training.threads import jit_for_one_core, map_in_cache
 
 _OCCURRENCES_PER_BATCH = 16_384
 # Imported vectors may be of any length.
@@ -99,7 +98,7 @@ def _classify(
             found, centroids[word], priors[word], config.concentration
         )
 
-    return lax.map(classify, (windows, words), batch_size=WINDOWS_IN_CACHE).argmax(axis=1)
+    return map_in_cache(classify, (windows, words), WINDOWS_IN_CACHE).argmax(axis=1)
 
 
 def _label(
