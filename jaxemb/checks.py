@@ -13,7 +13,7 @@ from typing import (
     Annotated,
     Any,
     Literal,
-    ParamSpec,
+    TypeAliasType,
     TypeVar,
     Union,
     get_args,
@@ -22,9 +22,6 @@ from typing import (
 )
 
 from jaxemb.errors import JaxembError, WrongTypeError
-
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
 
 ADVANCED = "advanced"
 """Marks a setting that is for Python alone: `Annotated[float, Range(0, 1), ADVANCED]`."""
@@ -74,6 +71,7 @@ def check(name: str, value: Any, hint: Any) -> Any:
 
     A callable in `Annotated` is given the name and the value, and returns the value to use.
     """
+    hint = _unaliased(hint)
     origin, parts = get_origin(hint), get_args(hint)
     if origin is Annotated:
         value = check(name, value, parts[0])
@@ -108,7 +106,12 @@ def check(name: str, value: Any, hint: Any) -> Any:
     raise WrongTypeError(f"{name} must be {_describe(hint)}, not {value!r:.60}")
 
 
+def _unaliased(hint: Any) -> Any:
+    return hint.__value__ if isinstance(hint, TypeAliasType) else hint
+
+
 def _describe(hint: Any) -> str:
+    hint = _unaliased(hint)
     origin, parts = get_origin(hint), get_args(hint)
     if origin is Annotated:
         return _describe(parts[0])
@@ -137,7 +140,9 @@ class Settings:
         )
 
 
-def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+def checked[**Parameters, Result](
+    function: Callable[Parameters, Result],
+) -> Callable[Parameters, Result]:
     """Check a public function's arguments. What a collection holds is left to the function."""
     names, hints = list(inspect.signature(function).parameters), hints_of(function)
     # Most arguments are of the very class that is named, and queries take microseconds.

@@ -4,7 +4,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import IO, TypeVar
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -32,11 +32,7 @@ def spool(parts: Iterable[np.ndarray]) -> np.ndarray:
         return np.memmap(file, np.int32, "r") if file.tell() else np.empty(0, np.int32)
 
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-
-def map_ahead(
+def map_ahead[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
     """As `Executor.map`, which would read all the items first."""

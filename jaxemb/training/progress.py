@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from tqdm import tqdm
 
-Item = TypeVar("Item")
 
-
-def track(items: Iterable[Item], name: str, total: int, *, visible: bool) -> Iterable[Item]:
+def track[Item](items: Iterable[Item], name: str, total: int, *, visible: bool) -> Iterable[Item]:
     """The items, behind a plain bar."""
     layout = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
     return tqdm(items, name, total, bar_format=layout, mininterval=0.5, disable=not visible)

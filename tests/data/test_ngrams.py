@@ -2,13 +2,13 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from gensim.models.fasttext import compute_ngrams_bytes, ft_hash_bytes
 from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxemb.config.skipgram import NgramConfig
 from jaxemb.data.corpus.ngrams import hash_ngrams
 from jaxemb.data.corpus.rows import assign_rows
+from tests.peer import gensim
 
 
 @pytest.mark.parametrize(
@@ -25,13 +25,18 @@ def test_known_fasttext_hashes(word, length, expected):
     assert expected in hash_ngrams([word], NgramConfig(min_ngram=length, max_ngram=length)).hashes
 
 
+def gensims_hashes(word, shortest, longest):
+    peer = gensim().fasttext
+    return map(peer.ft_hash_bytes, peer.compute_ngrams_bytes(word, shortest, longest))
+
+
 @given(st.lists(st.text(min_size=1, max_size=12)), st.integers(1, 4), st.integers(0, 4))
 def test_hashes_and_order_equal_gensims(words, shortest, extra):
     ngrams = hash_ngrams(words, NgramConfig(min_ngram=shortest, max_ngram=shortest + extra))
     assert list(zip(ngrams.words.tolist(), ngrams.hashes.tolist(), strict=True)) == [
-        (index, ft_hash_bytes(ngram))
+        (index, each)
         for index, word in enumerate(words)
-        for ngram in compute_ngrams_bytes(word, shortest, shortest + extra)
+        for each in gensims_hashes(word, shortest, shortest + extra)
     ]
 
 
@@ -41,10 +46,7 @@ def test_hashes_and_order_equal_gensims(words, shortest, extra):
 )
 def test_merged_rows_move_words_as_fasttexts_buckets_do(words, buckets):
     """A unit update to one word's rows moves another's sum by the rows that they have in common."""
-    bags = [
-        Counter(ft_hash_bytes(ngram) % buckets for ngram in compute_ngrams_bytes(word, 3, 6))
-        for word in words
-    ]
+    bags = [Counter(each % buckets for each in gensims_hashes(word, 3, 6)) for word in words]
     in_common = [[sum(a[bucket] * b[bucket] for bucket in a) for b in bags] for a in bags]
 
     rows = assign_rows(words, NgramConfig(buckets=buckets))

@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import bootstrap, spearmanr
@@ -10,28 +8,27 @@ import jaxemb
 from jaxemb.data.benchmarks.pairs import Pairs
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.evaluation.spearman import Correlation
-
-PAIRS, QUESTIONS = datapath("wordsim353.tsv"), datapath("questions-words.txt")
+from tests.peer import datapath, gensim
 
 
 def both(words, vectors):
-    peer = KeyedVectors(vectors.shape[1])
+    peer = gensim().KeyedVectors(vectors.shape[1])
     peer.add_vectors(words, vectors)
     return jaxemb.Model(Vocabulary(tuple(words), np.ones(len(words))), peer.vectors), peer
 
 
 @pytest.fixture(scope="module")
 def pair_words():
-    pairs = jaxemb.read_pairs(PAIRS)
+    pairs = jaxemb.read_pairs("ws353")
     words = sorted({word.lower() for word in pairs.first + pairs.second})
     return words, np.random.default_rng(0).normal(size=(len(words), 8))
 
 
 def test_similarity_equals_gensims(pair_words):
     model, peer = both(*(each[40:] for each in pair_words))
-    [score] = jaxemb.score_similarity([model], jaxemb.read_pairs(PAIRS))
-    _, skipping, percent_skipped = peer.evaluate_word_pairs(PAIRS)
-    _, as_zero, _ = peer.evaluate_word_pairs(PAIRS, dummy4unknown=True)
+    [score] = jaxemb.score_similarity([model], jaxemb.read_pairs("ws353"))
+    _, skipping, percent_skipped = peer.evaluate_word_pairs(path := datapath("wordsim353.tsv"))
+    _, as_zero, _ = peer.evaluate_word_pairs(path, dummy4unknown=True)
     assert score.in_vocabulary.spearman == pytest.approx(skipping.statistic, abs=1e-6)
     assert score.all_pairs.spearman == pytest.approx(as_zero.statistic, abs=1e-6)
     assert score.pairs_covered == round(353 * (1 - percent_skipped / 100)) < 353
@@ -40,7 +37,7 @@ def test_similarity_equals_gensims(pair_words):
 def test_models_are_compared_on_common_pairs(pair_words):
     parts = slice(40, None), slice(-40), slice(40, -40)
     first, second, common = (both(*(each[part] for each in pair_words))[0] for part in parts)
-    pairs = jaxemb.read_pairs(PAIRS)
+    pairs = jaxemb.read_pairs("ws353")
     [alone] = jaxemb.score_similarity([common], pairs)
     for score in jaxemb.score_similarity([first, second], pairs):
         assert score.in_vocabulary == alone.in_vocabulary
@@ -55,7 +52,7 @@ def test_unseen_and_unknown_words_are_counted_apart(model):
 
 
 def test_analogies_equal_gensims():
-    questions = jaxemb.read_analogies(QUESTIONS)
+    questions = jaxemb.read_analogies(path := datapath("questions-words.txt"))
     generator, vectors = np.random.default_rng(0), {}
     for section in questions.values():
         relation = generator.normal(size=16)
@@ -66,7 +63,7 @@ def test_analogies_equal_gensims():
     model, peer = both(words, np.array([vectors[word] for word in words]))
 
     [score] = jaxemb.score_analogies([model], questions, top=600)
-    accuracy, sections = peer.evaluate_word_analogies(QUESTIONS, restrict_vocab=600)
+    accuracy, sections = peer.evaluate_word_analogies(path, restrict_vocab=600)
     assert 0.2 < score.totals["all"].share == accuracy < 0.9
     for section in sections[:-1]:
         correct, wrong = len(section["correct"]), len(section["incorrect"])

@@ -12,9 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.models.fasttext import load_facebook_vectors
-from gensim.test.utils import datapath
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -24,12 +21,13 @@ from jaxemb.algorithms.layers import Normalize
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.model.layered import with_layers
 from tests import planted
+from tests.peer import datapath, gensim
 
 FORMATS = {
-    "word2vec": KeyedVectors.load_word2vec_format,
-    "word2vec-binary": lambda path: KeyedVectors.load_word2vec_format(path, binary=True),
-    "glove": lambda path: KeyedVectors.load_word2vec_format(path, no_header=True),
-    "fasttext": load_facebook_vectors,
+    "word2vec": {},
+    "word2vec-binary": {"binary": True},
+    "glove": {"no_header": True},
+    "fasttext": None,
 }
 REAL_FILES = {
     "word2vec_pre_kv_c": "word2vec",
@@ -45,6 +43,12 @@ REAL_FILES = {
 }
 
 
+def read_by_gensim(path, format):
+    if format == "fasttext":
+        return gensim().fasttext.load_facebook_vectors(str(path))
+    return gensim().KeyedVectors.load_word2vec_format(path, **FORMATS[format])
+
+
 def small(*words):
     vectors = np.random.default_rng(0).normal(size=(len(words), 3)).astype(np.float32)
     return jaxemb.Model(Vocabulary(words, np.ones(len(words), np.int64)), vectors)
@@ -57,7 +61,7 @@ def compact(corpus):
 
 @pytest.mark.parametrize("name", REAL_FILES)
 def test_real_files_give_gensims_vectors(name, tmp_path):
-    theirs, ours = FORMATS[REAL_FILES[name]](datapath(name)), jaxemb.load(datapath(name))
+    theirs, ours = read_by_gensim(datapath(name), REAL_FILES[name]), jaxemb.load(datapath(name))
     assert list(ours.words) == theirs.index_to_key
     words = [word for word in ours.words if word != "</s>"]  # gensim alone gives it n-grams.
     words += ["Раскольниковым", "don’t"] * (REAL_FILES[name] == "fasttext")
@@ -77,15 +81,15 @@ def test_gensim_reads_what_we_export(compact, format, tmp_path):
     jaxemb.export(compact, path := str(tmp_path / "out.bin"), format)
     words = [*compact.words, *[compact.words[0] + "ing"] * (format == "fasttext")]
     wanted, tolerance = jaxemb.embed(compact, words), 1e-5 * (format == "fasttext")
-    np.testing.assert_allclose(FORMATS[format](path)[words], wanted, atol=tolerance, rtol=0)
     np.testing.assert_allclose(jaxemb.embed(jaxemb.load(path), words), wanted, atol=tolerance)
+    np.testing.assert_allclose(read_by_gensim(path, format)[words], wanted, atol=tolerance, rtol=0)
 
 
 def test_a_model_with_layers_exports_its_known_words_and_says_so(compact, tmp_path):
     model = with_layers(compact, [Normalize()])
     with pytest.warns(UserWarning, match="known words are exact"):
         jaxemb.export(model, tmp_path / "out.bin", "fasttext")
-    assert np.array_equal(load_facebook_vectors(str(tmp_path / "out.bin")).vectors, model.vectors)
+    assert np.array_equal(read_by_gensim(tmp_path / "out.bin", "fasttext").vectors, model.vectors)
 
 
 def test_senses_can_be_exported(sense_model, tmp_path):
@@ -152,7 +156,6 @@ BAD = {
     "line 2 holds something": b"a 1 2\nb 3 x\n",
     "'b' holds NaN": b"a 1 2\nb nan 4\n",
     "not a word2vec": b"Once upon a time\n",
-    "cut short": Path(datapath("toy-model.bin")).read_bytes()[:-9],
     "cannot read it": gzip.compress(b"a 1 2\n" * 999)[:-12],
 }
 
@@ -162,6 +165,13 @@ def test_bad_files_are_refused(message, tmp_path):
     (tmp_path / "bad").write_bytes(BAD[message])
     with pytest.raises(JaxembError, match=message):
         jaxemb.load(tmp_path / "bad")
+
+
+def test_a_bin_that_is_cut_short_is_refused(compact, tmp_path):
+    jaxemb.export(compact, path := tmp_path / "out.bin", "fasttext")
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(JaxembError, match="cut short"):
+        jaxemb.load(path)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_DATA")
@@ -243,7 +253,7 @@ def test_training_goes_on_with_new_words(compact, words, through_bin, tmp_path):
     "key", ["route 66", "new york", "web 2.0", "a b c", "new abc", "são paulo"]
 )
 def test_keys_with_spaces_as_gensim_writes_them(key, binary, tmp_path):
-    theirs = KeyedVectors(12)
+    theirs = gensim().KeyedVectors(12)
     theirs.add_vectors([key, "x", "y 1", "z"], np.random.default_rng(0).normal(size=(4, 12)))
     for header in {True, binary}:
         theirs.save_word2vec_format(str(tmp_path / "v"), binary=binary, write_header=header)

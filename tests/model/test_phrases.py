@@ -3,12 +3,12 @@ from pathlib import Path
 import jax
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 import jaxemb
 from jaxemb import JaxembError, UnknownWordError, embed
 from jaxemb.data.corpus.joining import split_terms
 from tests import planted
+from tests.peer import gensim
 
 CONFIG = jaxemb.SkipgramConfig(dim=32, subsample=0, replicas=2)
 
@@ -72,7 +72,7 @@ def test_exports_hold_phrases(phrase_model, tmp_path, format):
 
 def test_an_imported_files_own_words_and_phrases_are_found(tmp_path):
     own = ["New_York", "New", "York", "😀", "#win", ":)", "@bob", "Bank_of_America", "in"]
-    vectors = KeyedVectors(4)
+    vectors = gensim().KeyedVectors(4)
     vectors.add_vectors(own, np.random.default_rng(0).random((len(own), 4)))
     vectors.save_word2vec_format(tmp_path / "in.vec")
     model = jaxemb.load(tmp_path / "in.vec")

@@ -6,8 +6,6 @@ import jax
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
-from gensim.models.fasttext import FastTextKeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import RidgeClassifier
@@ -17,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 import jaxemb
 from jaxemb.model.query.nearest import largest
 from tests import planted
+from tests.peer import gensim
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +26,7 @@ def crowded(corpus):
 
 def test_unseen_words_get_gensims_vectors(crowded):
     subwords, buckets = crowded.subwords, crowded.subwords.config.buckets
-    peer = FastTextKeyedVectors(crowded.dim, 3, 6, buckets)
+    peer = gensim().fasttext.FastTextKeyedVectors(crowded.dim, 3, 6, buckets)
     peer.vectors_ngrams = np.zeros((buckets, crowded.dim), np.float32)
     peer.vectors_ngrams[subwords.hashes % buckets] = subwords.table[subwords.rows]
     unseen = [word + "ing" for word in crowded.words[:20]] + ["é" + crowded.words[0]]
@@ -49,7 +48,7 @@ def test_a_word_with_no_seen_ngram_is_unknown(crowded):
 
 
 def test_neighbors_equal_gensims(model):
-    peer = KeyedVectors(model.dim)
+    peer = gensim().KeyedVectors(model.dim)
     peer.add_vectors(list(model.words), model.vectors)
     for word in model.words[:5]:
         found, expected = jaxemb.neighbors(model, word), peer.most_similar(word)
@@ -80,7 +79,7 @@ def test_queries_are_normalised_as_the_corpus_was(tmp_path, lowercase):
 
 
 def test_queries_agree_with_gensims(model):
-    theirs = KeyedVectors(model.dim)
+    theirs = gensim().KeyedVectors(model.dim)
     theirs.add_vectors(list(model.words), model.vectors)
     a, b, c = model.words[:3]
 
@@ -122,7 +121,7 @@ assert sizes.count(len(model)) == 1 and "jax" not in sys.modules
 
 
 def test_positive_negative_and_among_agree_with_gensim(model):
-    peer, (a, b, c, d) = KeyedVectors(model.dim), model.words[:4]
+    peer, (a, b, c, d) = gensim().KeyedVectors(model.dim), model.words[:4]
     peer.add_vectors(list(model.words), model.vectors)
     for top in None, 40:
         ours = jaxemb.neighbors(model, positive=[a, b], negative=[c, d], among=top)

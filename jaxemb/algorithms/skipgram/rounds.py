@@ -11,7 +11,7 @@ replicas' changes are added up in *pieces* of the batch's words. Only the first 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -23,7 +23,6 @@ from jaxemb.algorithms.skipgram.subwords import CHUNK, Layout, add, chunks, on_c
 from jaxemb.algorithms.skipgram.tiles import Batch
 from jaxemb.config.skipgram import SkipgramConfig
 
-Result = TypeVar("Result")
 Index = jax.Array | int
 _MOMENT_SAMPLE = 2048
 
@@ -72,7 +71,7 @@ class Team:
     def own_strips(self) -> Sequence[Index]:
         return [0]
 
-    def map(
+    def map[Result](
         self, task: Callable[..., Result], items: Sequence[Any], *shared: Any
     ) -> Iterable[Result]:
         """`task(item, *shared)` for each item. They may be running until they are iterated over."""

@@ -28,7 +28,9 @@ def wordnet_lexicon(reader: Any = None, language: str = "eng") -> Lexicon:
 
     try:
         if reader is not None and not hasattr(reader, "all_synsets"):
-            raise WrongTypeError(f"reader must be one of nltk's WordNet readers, not {reader!r:.60}")
+            raise WrongTypeError(
+                f"reader must be one of nltk's WordNet readers, not {reader!r:.60}"
+            )
         return _from_reader(wordnet if reader is None else reader, language)
     except LookupError as error:
         # Which edition of the other languages it wants depends on nltk's version.

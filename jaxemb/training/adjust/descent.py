@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -14,12 +14,9 @@ from jaxemb.errors import JaxembError, naming
 from jaxemb.training.keys import numpy_generator, raw_keys
 from jaxemb.training.progress import track
 
-Optimizer: TypeAlias = (
-    optax.GradientTransformation | Callable[[float, int], optax.GradientTransformation]
-)
+type Optimizer = optax.GradientTransformation | Callable[[float, int], optax.GradientTransformation]
 """Any optax optimiser, or a function that makes one from a network's usual rate and its steps."""
 
-Batch = TypeVar("Batch")
 _REPORTED_LOSSES = 5
 # The host draws this many batches ahead of the device, and no more, to bound their memory.
 _STEPS_AHEAD = 4
@@ -39,7 +36,7 @@ def optimizer_for(optimizer: Optimizer | None, rate: float, steps: int, decay: f
         return check("optimizer", made, optax.GradientTransformation)
 
 
-def descend(
+def descend[Batch](
     key: jax.Array,
     state: State,
     step: Callable[[jax.Array, State, Batch], tuple[State, Info]],

@@ -1,7 +1,6 @@
 """What the hosts of one run tell each other, outside its rounds."""
 
 import signal
-from typing import TypeVar
 
 import jax
 import numpy as np
@@ -9,7 +8,6 @@ from jax.experimental import multihost_utils
 
 from jaxemb.errors import JaxembError
 
-Tree = TypeVar("Tree")
 _HEARTBEAT_SECONDS = 60
 
 
@@ -28,7 +26,7 @@ def join_hosts(coordinator: str, processes: int, process_id: int) -> None:
     signal.signal(signal.SIGTERM, on_terminate or signal.SIG_DFL)
 
 
-def from_first_host(tree: Tree) -> Tree:
+def from_first_host[Tree](tree: Tree) -> Tree:
     return multihost_utils.broadcast_one_to_all(tree) if jax.process_count() > 1 else tree
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from jaxemb.algorithms.skipgram import Batch, Params, padded_width, rounds
-from jaxemb.algorithms.skipgram.rounds import Result, Rules, Trained
+from jaxemb.algorithms.skipgram.rounds import Rules, Trained
 from jaxemb.algorithms.skipgram.subwords import on_cpu
 from jaxemb.algorithms.skipgram.tiles import SIMD_WIDTH, Shape
 from jaxemb.errors import JaxembError
@@ -119,7 +119,7 @@ class Threads(rounds.Team):
     def own_strips(self) -> Sequence[int]:
         return range(self._strips)
 
-    def map(
+    def map[Result](
         self, task: Callable[..., Result], items: Sequence[Any], *shared: Any
     ) -> Iterable[Result]:
         if self._is_rehearsal:
@@ -152,7 +152,7 @@ class Threads(rounds.Team):
             self._next_batch = self._pool.submit(next, self._batches, None)
         return list(own)
 
-    def call(self, task: Callable[..., Result], *arguments: Any) -> Result:
+    def call[Result](self, task: Callable[..., Result], *arguments: Any) -> Result:
         """Run one task to its end."""
         return jax.block_until_ready(self._compiled[task].result()(*arguments))
 
