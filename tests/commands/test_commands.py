@@ -30,6 +30,7 @@ def test_the_readmes_examples_and_the_commands_with_no_arguments(run, tmp_path, 
     commands = [part.strip() for line in lines for part in line.partition("#")[0].split("&&")]
     commands = [each for each in commands if not each.startswith(("pip ", "python -m pytest"))]
     assert commands[0] == "python -m train.pipeline"
+    commands[0] += " --epochs 4"  # In place of 20, to keep the tests quick.
     for command in commands:
         done = run(command.removeprefix("python -m "))
         assert done.returncode == 0, done.stderr

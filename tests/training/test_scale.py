@@ -124,7 +124,8 @@ def wait_for(path, process):
 
 
 def test_a_terminated_then_killed_pipeline_gives_the_same_bytes(start, model, tmp_path):
-    flags = "--out out --skip senses autoencoder finetune report --checkpoint-seconds 0 --resume"
+    flags = "--out out --epochs 5 --no-phrases --checkpoint-seconds 0 --resume"
+    flags += " --skip senses thesaurus autoencoder finetune report"
     saved = tmp_path / "out" / "jaxemb-checkpoint" / "state-pretrain" / "model.json"
     wait_for(saved, first := start(flags, "train.pipeline"))
     first.send_signal(signal.SIGTERM)

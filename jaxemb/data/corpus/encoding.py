@@ -258,7 +258,7 @@ def sample(corpus: Corpus, size: int) -> Corpus:
     marks = _marks_of(corpus)
     ids, marks = spool_marked(
         (
-            np.append(corpus.ids[at : at + length], LINE_END_ID),
+            np.append(corpus.ids[at : at + length], np.int32(LINE_END_ID)),
             np.pad(marks[at : at + length], (0, 1)),
         )
         for at in starts

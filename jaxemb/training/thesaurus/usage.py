@@ -266,7 +266,7 @@ def _holders(readings: list[Reading], is_plain: np.ndarray, families: np.ndarray
                 is_long = lengths[bounds.astype(int).clip(max=len(ends) - 1)] > size
                 bounds = np.union1d(bounds[is_long], np.arange(len(ends)))
         starts = np.interp(bounds, np.arange(len(ends) + 1), np.append(0, ends)).astype(np.int32)
-        arrays = np.ones(len(tokens), bool), tokens, np.append(starts, len(tokens)).astype(np.int32)
+        arrays = np.ones(len(tokens), bool), tokens, np.append(starts, np.int32(len(tokens)))
         found.append(sparse.csr_array(arrays, shape=(len(bounds), _SIZE)).T.tocsr())
         found[-1].sum_duplicates()
     return sum(found[1:], found[0])
