@@ -63,7 +63,7 @@ def misfit(model: Model, name: str, pairs: Pairs) -> str | None:
     """Why a test says nothing about a model, as an English one does about German text."""
     ids = np.stack([model.vocabulary.encode(side) for side in (pairs.first, pairs.second)])
     # Any large text quotes some foreign words, so a test of common words must find them common.
-    is_of_common_words = name.lower() != "rw" and not os.path.exists(name)
+    is_of_common_words = name.lower() not in ("rw", "gur350") and not os.path.exists(name)
     top, share = (_COMMON_WORDS, 0.5) if is_of_common_words else (len(model), 0.1)
     if (found := ((ids >= 0) & (ids < top)).all(axis=0)).mean() >= share:
         return None
