@@ -6,7 +6,7 @@ from typing import Any
 
 import jax
 
-from jaxemb.algorithms.skipgram.subwords import on_cpu
+from jaxemb.algorithms.skipgram.subwords import full_precision, on_cpu
 
 # Each operation takes microseconds, so XLA loses time by splitting one among its own threads.
 _ONE_THREAD = {
@@ -20,8 +20,7 @@ jit_for_one_core = partial(jax.jit, compiler_options=_ONE_THREAD)
 
 def map_in_cache(function: Callable[[Any], Any], values: Any, at_once: int | None) -> Any:
     """`vmap`. A CPU takes `at_once` values at a time, so that its cache holds their work."""
-    # A GPU would round the factors of products to 10 bits, and disagree with the queries.
-    with jax.default_matmul_precision("float32"):
+    with full_precision():  # To agree with the queries, which run in NumPy.
         if at_once and on_cpu():
             return jax.lax.map(function, values, batch_size=at_once)
         return jax.vmap(function)(values)

@@ -283,8 +283,7 @@ def run_traced(
     team: Team, key: jax.Array, params: Params, layout: Layout, batch: Batch, rules: Rules
 ) -> tuple[Params, Info]:
     """A round as one program, for a team in which each member has one replica and one strip."""
-    # A GPU would round the factors of products to 10 bits, and the bands would be no projections.
-    with jax.default_matmul_precision("float32"):
+    with subwords.full_precision():  # Or the bands would be no projections.
         [params], [info] = run(team, key, [params], layout, batch, rules)
     return params, info
 

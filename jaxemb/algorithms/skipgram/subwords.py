@@ -5,6 +5,7 @@ so on, so that its temporary arrays stay in the cache. An accelerator takes all 
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 import jax
@@ -19,6 +20,14 @@ CHUNK = 256
 
 def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
+
+
+def full_precision() -> AbstractContextManager[None]:
+    """For tracing products, whose factors a GPU would round to 10 bits.
+
+    A CPU never does, and asking it for precision gets kernels that are several times slower.
+    """
+    return nullcontext() if on_cpu() else jax.default_matmul_precision("float32")
 
 
 def take(table: jax.Array, indices: jax.Array) -> jax.Array:
