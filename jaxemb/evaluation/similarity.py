@@ -68,7 +68,7 @@ def misfit(model: Model, name: str, pairs: Pairs) -> str | None:
     if (found := ((ids >= 0) & (ids < top)).all(axis=0)).mean() >= share:
         return None
     return (
-        f"it does not fit the text, which uses only {found.sum()} of its {len(found)} pairs enough"
+        f"it does not fit the text, which uses only {found.sum()} of its {found.size} pairs enough"
     )
 
 

@@ -41,7 +41,7 @@ def _hash_some(words: Sequence[str | bytes], first: int, config: NgramConfig) ->
     starts = np.arange(len(offsets))
     remaining = np.cumsum(sizes)[owner] - starts
 
-    lengths = np.arange(1, min(config.max_ngram, sizes.max(initial=0)) + 1)
+    lengths = np.arange(1, min(config.max_ngram, int(sizes.max(initial=0))) + 1)
     hashes = np.empty((len(starts), len(lengths)), np.uint32)
     running = np.full(len(starts), _FNV_OFFSET)
     for length in lengths:
