@@ -30,7 +30,7 @@ def test_the_page_in_a_browser(sense_model, words, tmp_path):
             page.on(name, lambda event: events.append(event))
         page.goto((tmp_path / "report.html").as_uri())
         expect(page.locator("#scores")).to_contain_text(f"{score.all_pairs.spearman:.3f}")
-        expect(page.locator("#losses polyline")).to_have_count(2)
+        expect(page.locator("#losses polyline")).to_have_count(1)  # Senses retrain nothing.
         expect(page.locator("#map circle")).to_have_count(len(model))
 
         page.fill("#query", "BANK")
