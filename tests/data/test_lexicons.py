@@ -4,13 +4,14 @@ from contextlib import suppress
 import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import jaxemb
 from jaxemb import JaxembError, Lexicon
 from jaxemb.data.corpus.vocabulary import Vocabulary
 from jaxemb.data.lexicon.relations import relate, relate_enough
+from jaxemb.data.text.writing import guard, unguard
 
 PAIRS = (("big", "large"), ("tv", "television"), ("sofa", "couch"))
 FILES = {
@@ -69,7 +70,9 @@ def test_bad_files_are_refused(tmp_path, text, message):
         jaxemb.read_lexicon(tmp_path / "bad.csv")
 
 
-TERM = st.text("abé1 ,;'\"=+-", min_size=1, max_size=6).map(lambda text: f"x{text}y")
+ANY_TERM = st.text("abé1 ,;'\"=+-", min_size=1, max_size=6).map(lambda text: f"x{text}y")
+# Typed as it is, the ' of x;'=y cannot be told from the guard that our sheets put there.
+TERM = ANY_TERM.filter(lambda term: unguard(term) == term)
 FORM = st.tuples(
     st.sampled_from("\t;,|"), st.sampled_from(["\n", "\r\n"]), st.booleans(), st.booleans()
 )
@@ -88,6 +91,12 @@ def saved(folder, form, header, rows):
     with open(folder / "table.csv", "w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=separator, lineterminator=end).writerows(rows)
     return folder / "table.csv"
+
+
+@given(ANY_TERM)
+@example("x;'=y")
+def test_a_guarded_term_reads_back_even_if_it_holds_a_guard(term):
+    assert unguard(guard(term)) == term
 
 
 @given(st.lists(st.tuples(TERM, TERM).filter(lambda p: p[0] != p[1]), min_size=1, max_size=5), FORM)
