@@ -15,6 +15,8 @@ from tests import planted
 
 KEY = jax.random.key(0)
 CONFIG = jaxemb.SkipgramConfig(dim=20, window=3, subsample=0, epochs=2, buckets=500)
+# Colab's JAX has it only under `experimental`, and the newest no longer there.
+enable_x64 = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64
 
 
 @pytest.fixture(scope="module")
@@ -142,7 +144,7 @@ def test_only_long_vectors_of_small_text_get_decay_and_a_higher_rate():
 def test_a_step_is_the_gradient_of_the_loss_with_the_stated_scaling(state, batch):
     """At a rate so low that no bound acts. Float64 resolves so small a change."""
     rate, layout, batch = 1e-9, state.layout, batch._replace(decay=0.1)
-    with jax.enable_x64():
+    with enable_x64():
         params = jax.tree.map(jnp.float64, state.params)
         moved, info = skipgram.step(
             KEY, state._replace(params=params), batch._replace(rate=rate), CONFIG
