@@ -16,7 +16,7 @@ from tests import planted
 KEY = jax.random.key(0)
 CONFIG = jaxemb.SkipgramConfig(dim=20, window=3, subsample=0, epochs=2, buckets=500)
 # Colab's JAX has it only under `experimental`, and the newest no longer there.
-enable_x64 = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64
+enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
 
 
 @pytest.fixture(scope="module")
@@ -160,11 +160,10 @@ def test_a_step_is_the_gradient_of_the_loss_with_the_stated_scaling(state, batch
         for before, after, wanted in zip(params, moved.params, expected, strict=True):
             found = (before - after) / (rate * tiles.pairs)
             np.testing.assert_allclose(found, wanted, atol=1e-4 * np.abs(wanted).max())
-        np.testing.assert_allclose(
-            info.loss / info.pairs,
-            skipgram.loss(params, layout, tiles._replace(decay=None)),
-            rtol=1e-5,
-        )
+        mean = skipgram.loss(params, layout, tiles._replace(decay=None))
+        np.testing.assert_allclose(info.loss, mean * tiles.pairs, rtol=1e-5)
+        # Pairs are summed in float32, which Colab's JAX rounds more.
+        np.testing.assert_allclose(info.pairs, tiles.pairs, rtol=1e-4)
 
 
 def test_a_step_too_large_is_scaled_to_a_load_of_two(state, batch):
